@@ -1,6 +1,5 @@
 """Call a snippet's summary, claims and show on raw data. Runs outside the build's process."""
 
-import io
 import re
 import traceback
 import unicodedata
@@ -80,21 +79,17 @@ def table(part: Any) -> DrawnTable:
 
 
 def figure(part: Any) -> DrawnFigure:
-    from matplotlib import rc_context
     from matplotlib.text import Text
+
+    from book.results.svg import as_svg
 
     if not part.get_label():
         raise ValueError("a figure needs a text alternative: make it with chart(alt)")
     for text in part.findobj(Text):
         text.set_text(composed(text.get_text()))
-    svg = io.StringIO()
-    with rc_context({"svg.hashsalt": "book"}):  # the same ids in every build
-        part.savefig(
-            svg, format="svg", transparent=True, metadata={"Date": None, "Creator": None}
-        )
     width, height = part.get_size_inches() * 108
     return DrawnFigure(
-        svg=re.sub(r"\s*\n\s*", " ", svg.getvalue()),
+        svg=re.sub(r"\s*\n\s*", " ", as_svg(part)),
         alt=composed(part.get_label()),
         width=round(width),
         height=round(height),

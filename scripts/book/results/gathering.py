@@ -48,7 +48,7 @@ def draw_results(
 def drawing_code(snippet: Snippet) -> str:
     """All the code that a snippet's drawings depend on."""
     code = whole_program(snippet)
-    painters = [PACKAGE / "results/drawing.py", PACKAGE / "results/drawn.py"]
+    painters = [PACKAGE / f"results/{name}.py" for name in ("drawing", "drawn", "svg")]
     if "import explain" in code or "book.explain" in code:
         painters += sorted([*PACKAGE.glob("explain/*.py"), *PACKAGE.glob("explain/*.json")])
     return digest(code, [read_text(path) for path in painters])
