@@ -11,7 +11,7 @@ from book.files import write_file
 from book.pages.expansion import DirectiveExpander
 from book.pages.lab_links import notebook_path
 from book.pages.lab_page import lab_markdown
-from book.pages.machine_view import SiteFiles, whole_program_path
+from book.pages.machine_view import SiteFiles, short_program_path, whole_program_path
 from book.pages.notebooks import Notebook
 from book.pages.page import Page, page_names
 from book.pages.slips import slips_in
@@ -83,7 +83,7 @@ def program_files(snippet: Snippet) -> SiteFiles:
         whole_program_path(snippet, lang): whole_program(snippet, lang) for lang in languages
     }
     if "main" in short_entries(snippet):
-        files[f"short/{snippet.id}.py"] = short_program(snippet)
+        files[short_program_path(snippet)] = short_program(snippet)
     return files
 
 

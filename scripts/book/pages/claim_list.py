@@ -1,6 +1,7 @@
 """Every measured claim as its sentence, with the differences between machines first."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from markdown import Markdown
@@ -13,6 +14,7 @@ from book.results.results import MachineResult
 
 MOST_MACHINES_NAMED = 4
 MATHS = {"pymdownx.arithmatex": {"generic": True, "inline_syntax": ["dollar"]}}
+MARKDOWN = Markdown(extensions=list(MATHS), extension_configs=MATHS)
 FAIL, SOME, UNCHECKED, HOLD = GROUPS = (
     "claims that fail",
     "claims of some",
@@ -22,7 +24,6 @@ FAIL, SOME, UNCHECKED, HOLD = GROUPS = (
 
 
 def claim_list(view: PageView) -> str:
-    markdown = Markdown(extensions=list(MATHS), extension_configs=MATHS)
     groups: dict[str, list[ClaimSentence]] = {group: [] for group in GROUPS}
     for sentence in claim_sentences(view.index.project, view.lang):
         with sentence.page.blame(sentence.line):
@@ -32,7 +33,7 @@ def claim_list(view: PageView) -> str:
     for group, sentences in groups.items():
         if sentences:
             title = tag("summary", view.word(group, len(sentences)))
-            content = title + by_section(view, sentences, markdown, group != HOLD)
+            content = title + by_section(view, sentences, group != HOLD)
             kind = {FAIL: "failure", HOLD: "success"}.get(group, "note")
             is_open = None if group == HOLD else ""
             html += tag("details", content, class_=kind, open=is_open, data_group=group)
@@ -48,15 +49,12 @@ def group_of(view: PageView, sentence: ClaimSentence) -> str:
     return SOME if None in verdicts else HOLD
 
 
-def by_section(
-    view: PageView, sentences: Sequence[ClaimSentence], markdown: Markdown, with_verdicts: bool
-) -> str:
+def by_section(view: PageView, sentences: Sequence[ClaimSentence], with_verdicts: bool) -> str:
     """A sentence says "it" and "both", so each stands under the title of its section."""
     html = ""
     for (title, heading), members in groupby(sentences, lambda s: (s.page.title, s.heading)):
         items = (
-            linked(view, sentence, markdown)
-            + (verdicts(view, sentence) if with_verdicts else "")
+            linked(view, sentence) + (verdicts(view, sentence) if with_verdicts else "")
             for sentence in members
         )
         html += tag("p", with_code(" › ".join(filter(None, [title, heading]))), class_="place")
@@ -64,7 +62,7 @@ def by_section(
     return html
 
 
-def linked(view: PageView, sentence: ClaimSentence, markdown: Markdown) -> str:
+def linked(view: PageView, sentence: ClaimSentence) -> str:
     def value(directive: Directive) -> str:
         snippet_id, *names = directive.arguments
         return view.value(view.index[snippet_id], *names)
@@ -73,9 +71,13 @@ def linked(view: PageView, sentence: ClaimSentence, markdown: Markdown) -> str:
         text = replace_directives(
             keep_numbers_together(sentence.markdown), sentence.line, value
         )
-    html = markdown.reset().convert(text).removeprefix("<p>").removesuffix("</p>")
     anchor = claim_anchor(sentence.snippet_id, sentence.name)
-    return tag("a", html, href=f"{view.page.to_edition}{sentence.page.url}#{anchor}")
+    return tag("a", as_html(text), href=f"{view.page.to_edition}{sentence.page.url}#{anchor}")
+
+
+@lru_cache(maxsize=4096)
+def as_html(sentence: str) -> str:
+    return MARKDOWN.reset().convert(sentence).removeprefix("<p>").removesuffix("</p>")
 
 
 def verdicts(view: PageView, sentence: ClaimSentence) -> str:

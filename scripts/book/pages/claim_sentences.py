@@ -1,8 +1,8 @@
 """Find the sentence that each claim checks, in the pages of one language."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from book.pages.page import DIRECTIVE, HEADING, Page, Text, page_names, read_directive
@@ -44,8 +44,9 @@ def claim_sentences(project: Project, lang: str) -> list[ClaimSentence]:
     return list(found.values())
 
 
-def sentences_of(page: Page) -> Iterator[ClaimSentence]:
-    heading, above = "", ""
+@lru_cache(maxsize=4096)
+def sentences_of(page: Page) -> tuple[ClaimSentence, ...]:
+    heading, above, sentences = "", "", []
     for part in page.parts:
         if not isinstance(part, Text):
             continue
@@ -58,8 +59,11 @@ def sentences_of(page: Page) -> Iterator[ClaimSentence]:
                     sentence_at(before, after) if plain(before).strip() else sentence_at(above)
                 )
                 snippet_id, name = found.arguments
-                yield ClaimSentence(snippet_id, name, text, page, part.line, heading)
+                sentences.append(
+                    ClaimSentence(snippet_id, name, text, page, part.line, heading)
+                )
         above = part.text if part.text.strip() else above
+    return tuple(sentences)
 
 
 def plain(markdown: str) -> str:

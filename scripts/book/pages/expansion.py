@@ -10,6 +10,7 @@ from book.errors import BookError, unknown
 from book.pages import machine_tables
 from book.pages.calculators import calculator, snippets_of_calculator
 from book.pages.lab_links import lab_links
+from book.pages.machine_view import short_program_path
 from book.pages.markup import escape, fence, html_block, keep_numbers_together, tag
 from book.pages.page import (
     CODE_SPAN,
@@ -163,8 +164,7 @@ class DirectiveExpander:
         return html_block(self.view.result(snippet))
 
     def _short_link(self, snippet: Snippet) -> str:
-        path = f"short/{snippet.id}.py"
-        href = self.view.link_to(path, short_program(snippet))
+        href = self.view.link_to(short_program_path(snippet), short_program(snippet))
         link = tag(
             "a", escape(self.view.word("download", snippet.file_name)), href=href, download=""
         )

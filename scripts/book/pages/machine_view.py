@@ -189,6 +189,10 @@ def mark(state: str, sign: str, label: str) -> str:
     )
 
 
+def short_program_path(snippet: Snippet) -> str:
+    return f"short/{snippet.id}.py"
+
+
 def whole_program_path(snippet: Snippet, lang: str) -> str:
     return ("" if lang == "en" else f"{lang}/") + f"snippets/{snippet.id}.py"
 

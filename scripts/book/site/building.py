@@ -3,10 +3,12 @@
 import logging
 import os
 import shutil
+import tempfile
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock
-from mkdocs.commands import build as mkdocs_build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
@@ -14,8 +16,10 @@ from mkdocs.exceptions import MkDocsException
 from book.errors import BookError
 from book.files import digest
 from book.pages.book import ExpandedBook, slips_error
-from book.project import Project
-from book.site.plugin import SITE_MARKER, started
+from book.project import LANGUAGES, Project
+from book.site.editions import SITE_MARKER, build_edition, build_translation, write_shared_files
+from book.site.plugin import started
+from book.site.side_by_side import side_by_side
 
 
 def load_settings(project: Project, out: Path, site_url: str | None = None) -> MkDocsConfig:
@@ -32,14 +36,17 @@ def load_settings(project: Project, out: Path, site_url: str | None = None) -> M
 
 
 def run_mkdocs(book: ExpandedBook, config: MkDocsConfig) -> None:
-    """Builds even a book with slips, to find the others and report them all at once."""
-    config.extra["book"] = book
-    try:
-        mkdocs_build.build(config)
-    except MkDocsException as error:
-        stopped = f"MkDocs stopped. {str(error).strip()}"
-        raise slips_error([*book.slips, *config.extra.get("slips", []), stopped]) from None
-    if slips := [*book.slips, *config.extra["slips"]]:
+    """Every edition. The slips of all of them are reported at once."""
+    site, others = Path(config.site_dir), LANGUAGES[1:]
+    # MkDocs empties the site's folder, so the translations wait beside it.
+    with tempfile.TemporaryDirectory(dir=site.parent) as aside:
+        jobs = [partial(build_translation, book, config, o, Path(aside, o)) for o in others]
+        found = side_by_side([partial(build_edition, book, config), *jobs])
+        for folder in Path(aside).iterdir():
+            shutil.rmtree(site / folder.name, ignore_errors=True)
+            shutil.move(folder, site / folder.name)
+    write_shared_files(book, site)
+    if slips := [*book.slips, *chain(*found)]:
         raise slips_error(slips)
 
 
@@ -52,6 +59,7 @@ def build_site(book: ExpandedBook, out: Path) -> None:
     with FileLock(book.project.cache / f"site-{digest(str(out))}.lock"):
         shutil.rmtree(scratch, ignore_errors=True)
         try:
+            (scratch / "new").mkdir(parents=True)
             with started(load_settings(book.project, scratch / "new")) as config:
                 run_mkdocs(book, config)
             check_replaceable(out)

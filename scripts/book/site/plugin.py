@@ -1,4 +1,4 @@
-"""The MkDocs plugin. It builds the Vietnamese site, then runs MkDocs again for /en/."""
+"""The MkDocs plugin. It builds one edition, or all of them under MkDocs's own command."""
 
 import logging
 import tempfile
@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mkdocs.commands.build import build
-from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
@@ -22,19 +20,19 @@ from book.files import write_file
 from book.pages.book import ExpandedBook, slips_error, stage_edition
 from book.pages.glossary import read_glossary
 from book.pages.lab_links import published_url
-from book.pages.page import Page, edition_url
+from book.pages.page import Page
 from book.project import LANGUAGES, Project
 from book.site.contents import CONTENTS_PATH, Contents, reading_order
+from book.site.editions import build_translation, write_shared_files
 from book.site.fences import PYTHON, RAW_HTML
 from book.site.navigation import navigation
 from book.site.rendering import RenderedPage, dead_anchors, finish_article, warning_as_slip
 from book.site.reuse import page_cache
-from book.site.search import INDEX_PATH, Entry, SearchIndex
+from book.site.search import INDEX_PATH, SearchIndex
 from book.site.templates import EMPTY_TEMPLATE, load_templates_quickly
-from book.site.theme import configure_theme, extra_files, page_meta
+from book.site.theme import configure_theme, page_meta
 from book.site.tooltips import Tooltips
 
-SITE_MARKER = ".built-by-book"
 LINK_WARNINGS = logging.getLogger("mkdocs.structure.pages")
 
 
@@ -92,20 +90,14 @@ class SitePlugin(BasePlugin):
         self.rendered: dict[str, RenderedPage] = {}
         self.slips: list[str] = config.extra.setdefault("slips", [])
 
-    def _sources(self, page: MkDocsPage) -> tuple[Page, Page]:
-        """The page, and its translation."""
-        other = next(lang for lang in LANGUAGES if lang != self.lang)
-        return self.pages[page.file.src_uri], self.book.pages[other][page.file.src_uri]
-
     def on_pre_page(self, page: MkDocsPage, /, **_: Any) -> None:
         """Wraps the page's `render`, which no event can skip or listen to."""
         if page.file.src_uri not in self.pages:  # another plugin's
             return
-        source, translation = self._sources(page)
-        convert = page.render
+        source, convert = self.pages[page.file.src_uri], page.render
 
         def render(config: MkDocsConfig, files: Any) -> None:
-            if kept := self.cache.read(source, translation):
+            if kept := self.cache.read(source):
                 self.rendered[source.name], page.content, page.meta["template"] = (
                     kept,
                     "",
@@ -123,7 +115,7 @@ class SitePlugin(BasePlugin):
             rendered = RenderedPage()
             with source.noting_slips(1, warnings):
                 convert(config, files)
-                rendered = finish_article(page, source, translation, self.tooltips)
+                rendered = finish_article(page, source, self.tooltips)
             LINK_WARNINGS.removeFilter(keep_quiet)
             rendered.slips += warnings
             self.rendered[source.name], page.content = rendered, rendered.html
@@ -138,7 +130,7 @@ class SitePlugin(BasePlugin):
         if page.meta.get("template") != EMPTY_TEMPLATE:
             rendered.html = output
             with as_plugin_error():
-                self.cache.write(*self._sources(page), rendered)
+                self.cache.write(self.pages[page.file.src_uri], rendered)
         return rendered.html
 
     @event_priority(-100)
@@ -146,38 +138,25 @@ class SitePlugin(BasePlugin):
         self.staged.cleanup()
         config.docs_dir = str(self.book.project.docs)  # what `mkdocs serve` will watch
         site, search = Path(config.site_dir), SearchIndex(self.tooltips.terms)
-        for page in self.rendered.values():
-            search.entries |= {e["location"]: Entry(**e) for e in page.search_entries}
+        translations = next(p for lang, p in self.book.pages.items() if lang != self.lang)
+        for name, page in self.rendered.items():
+            search.add(page.passages, self.pages[name], translations[name])
             self.slips += page.slips
         self.slips += dead_anchors(self.pages, self.rendered)
         contents = Contents(config.site_url, list(reading_order(config.nav or [])))
         with as_plugin_error():
             write_file(site / INDEX_PATH, search.to_json())
             write_file(site / CONTENTS_PATH, contents.to_json())
-            if self.lang == LANGUAGES[0]:
+            if self.summary:  # MkDocs's own command is running, so nobody else will go on
                 self._finish_site(config, site)
 
     def _finish_site(self, config: MkDocsConfig, site: Path) -> None:
         for lang in LANGUAGES[1:]:
-            nested = load_config(
-                config.config_file_path,
-                site_dir=str(site / lang),
-                site_url=config.site_url and config.site_url + edition_url(lang),
-                strict=config.strict,
-            )
-            nested.extra.update(book=self.book, lang=lang)
-            build(nested)
-            self.slips += nested.extra["slips"]
-        for path, content in {
-            **self.book.files,
-            SITE_MARKER: "",
-            **extra_files(self.book),
-        }.items():
-            write_file(site / path, content)
-        if self.summary:  # MkDocs's own command is running, so nobody else will report
-            if self.slips:
-                raise slips_error(self.slips)
-            print_message(f"{self.summary}\nsite: {site}")
+            self.slips += build_translation(self.book, config, lang, site / lang)
+        write_shared_files(self.book, site)
+        if self.slips:
+            raise slips_error(self.slips)
+        print_message(f"{self.summary}\nsite: {site}")
 
     def on_build_error(self, **_: Any) -> None:
         if staged := getattr(self, "staged", None):

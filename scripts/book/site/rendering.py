@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from mkdocs.structure.pages import Page as MkDocsPage
 
@@ -14,7 +13,7 @@ from book.site.footnotes import renumber_footnotes
 from book.site.leftovers import leftovers
 from book.site.maths import render_marked
 from book.site.page_weight import lighten
-from book.site.search import SearchIndex
+from book.site.search import Passage, passages_of
 from book.site.tooltips import Tooltips
 
 
@@ -23,22 +22,20 @@ class RenderedPage:
     html: str = ""  # the article at first; the whole file once the theme has wrapped it
     anchors: list[str] = field(default_factory=list)
     links: list[list[str]] = field(default_factory=list)  # page, anchor, and the link as typed
-    search_entries: list[dict[str, Any]] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)  # for the search
     slips: list[str] = field(default_factory=list)
 
 
-def finish_article(
-    converted: MkDocsPage, source: Page, translation: Page, tooltips: Tooltips
-) -> RenderedPage:
+def finish_article(converted: MkDocsPage, source: Page, tooltips: Tooltips) -> RenderedPage:
     html, slips = converted.content or "", []
 
     def note(error: BookError, latex: str) -> None:
         slips.append(source.slip(source.line_of(latex.partition("<")[0]), str(error)))
 
-    article, search = Article(lighten(render_marked(html, note))), SearchIndex(tooltips.terms)
+    article = Article(lighten(render_marked(html, note)))
     slips += leftovers(source, article.soup)
     renumber_footnotes(article.soup, source.lang)
-    search.add(article, source, translation)
+    passages = passages_of(article, source)
     tooltips.add_to(article.soup, source)
     links = [
         [file.src_uri, anchor, typed]
@@ -46,8 +43,7 @@ def finish_article(
         for anchor, typed in anchors.items()
     ]
     anchors = sorted(converted.present_anchor_ids or ())
-    entries = [asdict(entry) for entry in search.entries.values()]
-    return RenderedPage(str(article), anchors, links, entries, slips)
+    return RenderedPage(str(article), anchors, links, passages, slips)
 
 
 def warning_as_slip(source: Page, warning: str) -> str:

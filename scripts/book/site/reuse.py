@@ -54,19 +54,19 @@ class PageCache:
     book: ExpandedBook
     edition_key: str | None  # of all that every page of one language depends on
 
-    def _place(self, page: Page, translation: Page) -> tuple[Path, str]:
+    def _place(self, page: Page) -> tuple[Path, str]:
         project = self.book.project
         path = project.cache / "pages" / digest(str(project.root), page.lang, page.name)
         text = self.book.expansions[page].text
-        return path, digest(self.edition_key, page.source, text, translation.source)
+        return path, digest(self.edition_key, page.source, text)
 
-    def read(self, page: Page, translation: Page) -> RenderedPage | None:
-        path, key = self._place(page, translation)
+    def read(self, page: Page) -> RenderedPage | None:
+        path, key = self._place(page)
         found = self.edition_key and read_cached(path)
         return RenderedPage(**found["page"]) if found and found["key"] == key else None
 
-    def write(self, page: Page, translation: Page, rendered: RenderedPage) -> None:
-        path, key = self._place(page, translation)
+    def write(self, page: Page, rendered: RenderedPage) -> None:
+        path, key = self._place(page)
         write_cached(path, {"key": key, "page": asdict(rendered)})
 
 

@@ -8,7 +8,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypedDict
 
 from bs4 import NavigableString, Tag
 
@@ -34,17 +36,44 @@ BOLD = re.compile(r"\*\*([^*]+)\*\*")
 NOT_WORDS = re.compile(r"\{\{.*?\}\}|\$[^$]+\$|\]\([^)]*\)|\[\^.*?\]|[*`|\[]")
 
 
+class Passage(TypedDict):
+    """What stands under one heading of a rendered page."""
+
+    anchor: str
+    title: str
+    text: str
+    code: str
+
+
 @dataclass
 class Entry:
     location: str
-    title: str = ""
-    text: str = ""
-    code: str = ""
-    aliases: list[str] = field(default_factory=list)  # its heading in the other language
-    terms: list[str] = field(default_factory=list)  # those that the glossary sends here
-    defines: list[str] = field(default_factory=list)  # what it sets in bold, in either language
-    english: str = ""  # in the Vietnamese edition, whose readers know many terms only so
-    weight: float = 1.0
+    title: str
+    text: str
+    code: str
+    aliases: list[str]  # its heading in the other language
+    terms: list[str]  # those that the glossary sends here
+    defines: list[str]  # what it sets in bold, in either language
+    english: str  # in the Vietnamese edition, whose readers know many terms only so
+    weight: float
+
+
+def passages_of(article: Article, page: Page) -> list[Passage]:
+    passages = [Passage(anchor="", title=page.title, text="", code="")]
+    for part in readable(article.soup):
+        if isinstance(part, str):
+            passages[-1]["text"] += part
+        elif part.name == "pre":
+            passages[-1]["code"] += html.unescape(re.sub(r"<[^>]+>", "", article.code_of(part)))
+            passages[-1]["code"] += " "
+        elif part.name != "h1":
+            title = "".join(map(str, readable(part))).strip()
+            passages.append(
+                Passage(anchor=str(part.get("id", "")), title=title, text="", code="")
+            )
+    for passage in passages:
+        passage["text"], passage["code"] = one_line(passage["text"]), one_line(passage["code"])
+    return passages
 
 
 class SearchIndex:
@@ -52,33 +81,24 @@ class SearchIndex:
         self.terms = terms
         self.entries: dict[str, Entry] = {}
 
-    def add(self, article: Article, page: Page, translation: Page) -> None:
+    def add(self, passages: Sequence[Passage], page: Page, translation: Page) -> None:
         weight = weight_of(page)
-        aliases = {name: text for _, text, name in translation.headings() if name}
-        own, translated = prose_by_heading(page), prose_by_heading(translation)
-
-        def start(anchor: str, title: str, alias: str | None) -> Entry:
+        with_english = translation.lang == "en" and weight == 1
+        for passage in passages:
+            anchor = passage["anchor"]
+            own, translated = sections_of(page)[anchor], sections_of(translation)[anchor]
             location = f"{page.url}#{anchor}" if anchor else page.url
-            entry = self.entries[location] = Entry(location, title, weight=weight)
-            entry.aliases += [alias] if alias else []
-            bold = BOLD.findall(own[anchor] + translated[anchor])
-            entry.defines += [text for text in bold if not text.endswith((".", ":", "?"))]
-            if translation.lang == "en" and weight == 1:
-                entry.english = " ".join(NOT_WORDS.sub(" ", translated[anchor]).split())
-            return entry
-
-        entry = start("", page.title, translation.title)
-        for part in readable(article.soup):
-            if isinstance(part, str):
-                entry.text += part
-            elif part.name == "pre":
-                code = article.code_of(part)
-                entry.code += html.unescape(re.sub(r"<[^>]+>", "", code)) + " "
-            elif part.name != "h1":
-                anchor = str(part.get("id", ""))
-                entry = start(
-                    anchor, "".join(map(str, readable(part))).strip(), aliases.get(anchor)
-                )
+            self.entries[location] = Entry(
+                location,
+                passage["title"],
+                passage["text"],
+                passage["code"],
+                aliases=[translated.heading] if translated.heading else [],
+                terms=[],
+                defines=[*own.in_bold, *translated.in_bold],
+                english=translated.words if with_english else "",
+                weight=weight,
+            )
 
     def to_json(self) -> str:
         synonyms = [row.split("; ") for row in SYNONYMS]
@@ -88,25 +108,45 @@ class SearchIndex:
             entry = self.entries.get(term.url) or self.entries.get(term.url.partition("#")[0])
             if entry:
                 entry.terms += names
-        for entry in self.entries.values():
-            entry.text, entry.code = " ".join(entry.text.split()), " ".join(entry.code.split())
-        docs = [asdict(entry) for entry in self.entries.values()]
+        docs = [vars(entry) for entry in self.entries.values()]
         return json.dumps({"config": {"synonyms": synonyms}, "docs": docs}, ensure_ascii=False)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def weight_of(page: Page) -> float:
     return next((weight for kind, weight in WEIGHTS.items() if kind.search(page.name)), 1.0)
 
 
-def prose_by_heading(page: Page) -> defaultdict[str, str]:
-    """Markdown, by its heading's id. What stands under the title has none."""
-    sections, anchor = defaultdict[str, str](str), ""
+@dataclass
+class Section:
+    """What stands under one heading of a page's source."""
+
+    heading: str = ""
+    markdown: str = ""
+
+    @cached_property
+    def in_bold(self) -> list[str]:
+        return [t for t in BOLD.findall(self.markdown) if not t.endswith((".", ":", "?"))]
+
+    @cached_property
+    def words(self) -> str:
+        return one_line(NOT_WORDS.sub(" ", self.markdown))
+
+
+@lru_cache(maxsize=4096)
+def sections_of(page: Page) -> defaultdict[str, Section]:
+    """By the heading's id. What stands under the title has none."""
+    sections, anchor = defaultdict(Section, {"": Section(page.title)}), ""
     for part in page.parts:
         if isinstance(part, Text) and not part.text.startswith("[^"):
-            if heading := HEADING.fullmatch(part.text):
-                anchor = heading[3] or anchor
-            else:
-                sections[anchor] += f"{part.text} "
+            if not (heading := HEADING.fullmatch(part.text)):
+                sections[anchor].markdown += f"{part.text} "
+            elif heading[3]:
+                anchor = heading[3]
+                sections[anchor].heading = heading[2]
     return sections
 
 

@@ -8,7 +8,6 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from book.pages.book import ExpandedBook
 from book.pages.machine_names import MachineNames, most_telling
-from book.pages.machine_view import SiteFiles
 from book.pages.markup import with_code
 from book.pages.page import Page, edition_url
 from book.pages.views import script_path
@@ -41,11 +40,6 @@ def page_meta(page: Page, site_url: str | None) -> dict[str, Any]:
         "site_root": f"./{page.to_site}",
         "machine_script": page.to_site + script_path(page, "{}"),
     }
-
-
-def extra_files(book: ExpandedBook) -> SiteFiles:
-    """By path from the site's root. Written last, over anything of the same name."""
-    return {".nojekyll": ""}
 
 
 @dataclass(frozen=True)
