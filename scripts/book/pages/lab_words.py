@@ -11,10 +11,10 @@ LAB_WORDS = {
     "skipped": ("Bỏ qua: {reason}", "Skipped: {reason}"),
     "figures": ("Các con số:", "In numbers:"),
     "missing": (
-        "Không so tiếp với sách được, vì lần chạy này thiếu: {missing}",
+        "Không thể so sánh với sách, vì lần chạy này thiếu: {missing}",
         "Comparing with the book needs something that this run lacks: {missing}",
     ),
-    "differs": ("Lần chạy này khác với sách ở:", "This run differs from the book in:"),
+    "differs": ("Lần chạy này khác với sách ở các điểm:", "This run differs from the book in:"),
 }
 
 

@@ -18,14 +18,14 @@ WORDS = {
     "to light": ("Chuyển sang nền sáng", "Switch to the light theme"),
     "measured": ("Đo được", "Measured"),
     "modelled": ("Theo giả định", "Modelled"),
-    "from assumptions": ("tính ra, không phải đo", "computed, not measured"),
+    "from assumptions": ("kết quả tính toán, không phải số đo", "computed, not measured"),
     "not measured": ("chưa đo", "not measured"),
     "this machine": ("Máy dựng sách", "Build machine"),
-    "skipped": ("{} đã bỏ qua phần này: {}.", "{} skipped this: {}."),
+    "skipped": ("{} không chạy được thí nghiệm này: {}.", "{} skipped this: {}."),
     "cpu of": ("CPU của máy {}", "CPU of the {} machine"),
     "the cpu of": ("CPU của máy {}", "the CPU of the {} machine"),
-    "no record": ("{} chưa đo phần này.", "{} has not measured this."),
-    "shown instead": ("Kết quả dưới đây đo trên {}.", "What follows was measured on {}."),
+    "no record": ("{} chưa chạy thí nghiệm này.", "{} has not measured this."),
+    "shown instead": ("Kết quả dưới đây được đo trên {}.", "What follows was measured on {}."),
     "times": ("\u00a0lần", "×"),
     "switch": ("Xem số đo của máy nào", "The machine whose measurements are shown"),
     "switch failed": (
@@ -33,14 +33,14 @@ WORDS = {
         "The measurements of {} could not be loaded, so this page shows those of {}.",
     ),
     "from disk": (
-        "Bạn đang mở sách thẳng từ ổ đĩa nên không tìm kiếm được. Muốn tìm, hãy chạy "
+        "Bạn đang mở sách trực tiếp từ ổ đĩa nên không tìm kiếm được. Muốn tìm, hãy chạy "
         "`python -m http.server` trong thư mục gốc của trang web rồi mở `localhost:8000`.",
         "Opened from disk, the book has no search. To get it, run `python -m http.server` "
         "in the site's folder and open `localhost:8000`.",
     ),
     "cores": ("{} lõi", "{} cores"),
-    "images": ("lấy từ bộ đầy đủ {} ảnh", "drawn from the full set of {} images"),
-    "sample": ("chỉ dùng tập mẫu {} ảnh", "on the sample of {} images"),
+    "images": ("lấy từ tập đầy đủ gồm {} ảnh", "drawn from the full set of {} images"),
+    "sample": ("chỉ dùng tập mẫu gồm {} ảnh", "on the sample of {} images"),
     "data": ("dữ liệu thô", "raw data"),
     "output": ("Kết quả in ra", "Output"),
     "whole program": ("chương trình đầy đủ", "whole program"),
@@ -48,18 +48,18 @@ WORDS = {
     "holds": ("Số liệu xác nhận điều này", "The figures bear this out"),
     "fails": ("không đúng trên máy này", "did not hold on this machine"),
     "fails on": ("không đúng trên {}", "did not hold on {}"),
-    "unchecked": ("chưa máy nào kiểm tra", "not checked on any machine"),
+    "unchecked": ("chưa được kiểm tra trên máy nào", "not checked on any machine"),
     "page machine": (
-        "Các số đo trong bài lấy từ máy này, trừ khi có ghi tên máy khác: {}.",
+        "Trừ khi có ghi tên máy khác, các số đo trong bài đều lấy từ máy sau: {}.",
         "Measured numbers in the text come from this machine, unless another is named: {}.",
     ),
     "notebook": ("Tải sổ tay", "Download the notebook"),
     "colab": ("Mở trong Colab", "Open in Colab"),
     "colab upload": ("Tải lên Colab", "Upload it to Colab"),
-    "lab time": ("Các phép đo chạy hết {}", "Its measurements take {}"),
+    "lab time": ("Các phép đo mất tổng cộng {}", "Its measurements take {}"),
     "set-up": ("Chuẩn bị: các hàm trợ giúp dùng chung", "Set-up: the shared helpers"),
     "stored numbers": (
-        "Các con số trong lời giảng và kết quả lưu sẵn lấy từ {}. "
+        "Các con số trong bài và các kết quả lưu sẵn đều lấy từ {}. "
         "Hãy chạy lần lượt các ô để có số đo trên máy của bạn.",
         "The numbers in the text and the stored outputs come from {}. "
         "Run the cells in order to get your own.",
@@ -76,24 +76,30 @@ WORDS = {
     "pdf": ("Tải cả cuốn sách (PDF, tiếng Việt)", "Download the book (PDF, English)"),
     "contents": ("Mục lục", "Contents"),
     "printed": (
-        "Bản in. Bản trên web có thêm công cụ tính, sổ tay và toàn bộ mã của từng phép đo.",
+        "Đây là bản in. Bản web có thêm công cụ tính, sổ tay và toàn bộ mã của từng phép đo.",
         "The printed edition. The website adds calculators, notebooks and every script.",
     ),
     "machine": ("Máy", "Machine"),
     "hardware": ("Phần cứng và phần mềm", "Hardware and software"),
     "results": ("Số kết quả", "Results"),
-    "claims that fail": ("Sai trên ít nhất một máy: {}", "False on at least one machine: {}"),
+    "claims that fail": (
+        "Số nhận định sai trên ít nhất một máy: {}",
+        "False on at least one machine: {}",
+    ),
     "no claim fails": (
-        "Chưa nhận định nào sai trên máy đã kiểm tra nó.",
+        "Trong các lần kiểm tra đã chạy, chưa có nhận định nào sai.",
         "No claim has failed on a machine that checked it.",
     ),
     "claims of some": (
-        "Chỉ một số máy kiểm tra được: {}",
+        "Số nhận định chỉ kiểm tra được trên một vài máy: {}",
         "Only some machines can check these: {}",
     ),
-    "claims unchecked": ("Chưa máy nào kiểm tra: {}", "Not yet checked on any machine: {}"),
+    "claims unchecked": (
+        "Số nhận định chưa được kiểm tra trên máy nào: {}",
+        "Not yet checked on any machine: {}",
+    ),
     "claims that hold": (
-        "Đúng trên mọi máy đã đo: {}",
+        "Số nhận định đúng trên mọi máy đã đo: {}",
         "True on every machine that measured them: {}",
     ),
     "holds on": ("đúng trên {}", "holds on {}"),
@@ -101,7 +107,7 @@ WORDS = {
     "on the website": ("trên bản web", "on the website"),
     "call cost": ("Một lần gọi add_(1.0)", "A call of add_(1.0)"),
     "bandwidth": ("Băng thông bộ nhớ", "Memory bandwidth"),
-    "peak": ("Tốc độ tính tối đa", "Peak arithmetic rate"),
+    "peak": ("Tốc độ tính toán tối đa", "Peak arithmetic rate"),
     "compile time": ("Biên dịch lần đầu", "Cold compile"),
     "constants alt": (
         "Biểu đồ cột so sánh bốn hằng số của các máy.",
