@@ -15,7 +15,7 @@ import pytest
 import torch
 
 from book.errors import BookError
-from book.measure import machine, measurer
+from book.measure import machine, measurer, obstacles
 from book.measure.execute import Run
 from book.measure.obstacles import limit_behind
 from book.measure.skips import ENGLISH_REASONS, needs
@@ -160,6 +160,18 @@ def test_a_full_gpu_is_a_skip_that_is_retried_once_memory_is_free(small, run, pr
     assert "0 measured, 1 reused, 1 skipped" in run("measure", "--device", "cpu")
     program("nvidia-smi", '[ "$1" = -L ] || echo 15000 MiB')
     assert "1 measured, 1 reused, 0 skipped" in run("measure", "--device", "cpu")
+
+
+def test_a_snippet_that_the_kernel_kills_for_memory_is_a_skip(small, run, monkeypatch):
+    counters = small.write("vmstat", "pgfault 7\noom_kill 2\n")
+    monkeypatch.setattr(obstacles, "VMSTAT", counters)
+    count = f"print('oom_kill 3', file=open({str(counters)!r}, 'w'), flush=True)"
+    small.write_snippet(
+        "demo/first", experiment(f"{count}; os.kill(os.getpid(), 9)", "import os")
+    )
+    assert "skipped (needs more free CPU memory)" in run("measure")
+    # The count stands still this time, so something else has killed it.
+    assert "killed by SIGKILL" in run("measure", "--fresh", status=1)
 
 
 def test_removing_a_guard_retries_the_skip(small, run):

@@ -17,9 +17,14 @@ from book.measure.data_sets import DataSets
 from book.measure.execute import Run, execute
 from book.measure.isolation import run_isolated
 from book.measure.machine import Machine, this_machine
-from book.measure.obstacles import Circumstances, Obstacles, involves_the_compiler
+from book.measure.obstacles import (
+    Circumstances,
+    Obstacles,
+    involves_the_compiler,
+    kills_for_memory,
+)
 from book.measure.records import FORMAT, Record, record_from
-from book.measure.skips import needs_device
+from book.measure.skips import needs, needs_device
 from book.project import Project
 from book.snippets.hashing import snippet_hash
 from book.snippets.snippet import Snippet
@@ -72,11 +77,14 @@ class Measurer:
         if device == "cpu":  # a listing picks its own device
             environment["CUDA_VISIBLE_DEVICES"] = ""
         job = partial(execute, self.project, snippet.id, snippet.kind, device)
+        kills = kills_for_memory()
         try:
             run = run_isolated(
                 snippet.id, job, snippet.constant("TIME_LIMIT", TIME_LIMIT), environment
             )
         except BookError as error:
+            if kills_for_memory() > kills and "killed by" in str(error).lower():
+                return Run(device, skipped=needs("memory", "CPU"))
             fault = involves_the_compiler(error) and self.obstacles.compile_fault(device)
             if not fault:
                 raise

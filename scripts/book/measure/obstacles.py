@@ -8,6 +8,7 @@ import tempfile
 import traceback
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from book.errors import BookError
@@ -31,6 +32,7 @@ LIMITS = {
 }
 SETTLED_BY_THE_HARDWARE = ("device", "capability", "kernels", "mps")
 WORTH_ANOTHER_TRY_MIB = 256
+VMSTAT = Path("/proc/vmstat")
 
 
 def limit_behind(error: BaseException, device: str) -> SkipReason | None:
@@ -47,6 +49,12 @@ def limit_behind(error: BaseException, device: str) -> SkipReason | None:
     if device == "mps" and is_missing:
         return needs("mps", str(error).partition(". ")[0])
     return limit_behind(error.__cause__, device) if error.__cause__ else None
+
+
+def kills_for_memory() -> int:
+    """How many processes Linux has killed for want of memory. They leave no exception."""
+    counters = VMSTAT.read_text("ascii") if VMSTAT.exists() else ""
+    return sum(map(int, re.findall(r"^oom_kill (\d+)", counters, re.MULTILINE)))
 
 
 def involves_the_compiler(failure: BookError) -> bool:
