@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from book import steps
-from book.site import plugin
+from book.site import plugin, side_by_side
 from book.site.building import build_site
 from small_book import contents
 
@@ -79,9 +79,10 @@ def test_only_an_edited_page_is_rendered_and_an_idle_build_renders_none(
         return finish(converted, source, *others)
 
     monkeypatch.setattr(plugin, "finish_article", noting)
+    monkeypatch.setattr(side_by_side, "can_fork", lambda: False)
     edit(pages, *EDITS[0])
     run("build", "--machine", "mine")
-    assert rendered == [("vi", "other.md"), ("en", "other.md")]  # search reads the translation
+    assert rendered == [("en", "other.md")]
     monkeypatch.setattr(steps, "build_site", None)
     assert "0 claims failed" in run("build", "--machine", "mine")
 

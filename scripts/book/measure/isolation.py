@@ -26,7 +26,10 @@ from book.project import Project
 T = TypeVar("T")
 
 # Imported once by the fork server. None of them touches a device, which would break forking.
-PRELOADED = ["torch", "torch._dynamo", "matplotlib.pyplot", "matplotlib.backends.backend_svg"]
+PRELOADED = [
+    *("torch", "torch._dynamo", "matplotlib.pyplot", "matplotlib.backends.backend_svg"),
+    "book.cli",  # with it, all of the book's own code that a job needs
+]
 GRACE_SECONDS = 5
 
 

@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
@@ -10,15 +11,16 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 POINTS_PER_INCH = 72
+Size = tuple[float, float, float]  # width, height and descent
 
 
 @cache
-def text_size(text: str, font: FontProperties, is_maths: bool) -> tuple[float, float, float]:
+def text_size(text: str, font: FontProperties, is_maths: bool) -> Size:
     return text_to_path.get_text_width_height_descent(text, font, is_maths)
 
 
 class Renderer(RendererSVG):
-    def get_text_width_height_descent(self, s, prop, ismath):  # type: ignore[no-untyped-def]
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Size:
         return text_size(s, prop.copy(), ismath)
 
 
