@@ -11,6 +11,7 @@ from helpers.plots import BLUE, GREY, ORANGE, chart
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
+from shared.time_bars import plot_microseconds
 
 
 class Add(nn.Module):
@@ -98,16 +99,9 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text, seconds = TEXT[lang], data["seconds"]
     figure, axes = chart(text["alt"], 2.6)
-    bars = axes.barh(
-        [text[name] for name in seconds],
-        [1e6 * median(readings) for readings in seconds.values()],
-        color=[{"no_kernel": GREY, "number": ORANGE}.get(name, BLUE) for name in seconds],
-    )
-    axes.bar_label(bars, [str(duration(readings)) for readings in seconds.values()], padding=4)
+    colors = [{"no_kernel": GREY, "number": ORANGE}.get(name, BLUE) for name in seconds]
+    plot_microseconds(axes, {text[name]: seconds[name] for name in seconds}, colors)
     axes.set(xlabel=text["time"])
-    axes.margins(x=0.25)
-    axes.invert_yaxis()
-    axes.grid(axis="y", visible=False)
     return Result(text["caption"], figure)
 
 

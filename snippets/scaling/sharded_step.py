@@ -17,6 +17,7 @@ from helpers.device import Skip
 from helpers.report import Result, Table, report
 from helpers.values import Claims, Data, Value, byte_size
 from shared.gpt import GPT, SMALL, next_token_loss
+from shared.spawning import runs_from_a_file
 
 DEVICES = ("cpu",)
 PROCESSES, STEPS = 2, 3
@@ -107,14 +108,6 @@ def compare(rank: int, folder: str) -> None:
         error, held = (logits - alone).norm() / alone.norm(), held_bytes(optimizer) / 1e6
         print(f"rank {rank}, {scheme.__name__}: {held:.1f} MB, off by {error:.0e}\n", end="")
     dist.destroy_process_group()
-
-
-def runs_from_a_file() -> bool:
-    """A new process gets its code by importing this file, and a notebook cell is no file."""
-    if os.path.isfile(globals().get("__file__", "")):
-        return True
-    print("This needs a file for its processes to import: save it, and run `python FILE`.")
-    return False
 
 
 def main() -> None:

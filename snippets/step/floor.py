@@ -13,6 +13,7 @@ from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
 from shared.step_costs import CLASSES
+from shared.time_bars import plot_microseconds
 from shared.training_step import TrainingStep
 
 RATE = 1e-5
@@ -113,16 +114,9 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text, seconds = TEXT[lang], data["seconds"]
     figure, axes = chart(text["alt"], 2.2)
-    bars = axes.barh(
-        [text[way].format(WORKING_OPERATIONS) for way in WAYS],
-        [1e6 * median(seconds[way]) for way in WAYS],
-        color=[GREY, BLUE, BLUE, BLUE],
-    )
-    axes.bar_label(bars, [str(duration(seconds[way])) for way in WAYS], padding=4)
+    bars = {text[way].format(WORKING_OPERATIONS): seconds[way] for way in WAYS}
+    plot_microseconds(axes, bars, [GREY, BLUE, BLUE, BLUE])
     axes.set(xlabel=text["time"])
-    axes.margins(x=0.25)
-    axes.invert_yaxis()
-    axes.grid(axis="y", visible=False)
     return Result(text["caption"], figure)
 
 

@@ -15,6 +15,7 @@ from helpers.device import Skip
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_once
 from helpers.values import Claims, Data, Value, byte_size, duration
+from shared.spawning import runs_from_a_file
 
 DEVICES = ("cpu",)
 PROCESSES = 2
@@ -62,14 +63,6 @@ def compare_gradients(rank: int, folder: str) -> None:
     line = f"rank {rank}: off by {before:.0%} before the all-reduce, {after:.0e} after\n"
     sys.stdout.write(line)  # in one piece, or the ranks' lines could mingle
     dist.destroy_process_group()
-
-
-def runs_from_a_file() -> bool:
-    """A new process gets its code by importing this file, and a notebook cell is no file."""
-    if os.path.isfile(globals().get("__file__", "")):
-        return True
-    print("This needs a file for its processes to import: save it, and run `python FILE`.")
-    return False
 
 
 def main() -> None:
