@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from torch import nn
 from torch.utils.benchmark import Timer
 
 from helpers.report import Result, Table, report
@@ -15,10 +16,7 @@ LAYERS, SEGMENTS = 16, 4
 SHAPES = [(2048, 128), (1, 1)]  # batch and width; the second has next to no arithmetic
 
 
-def ways_to_step(
-    batch: int, width: int, device: torch.device
-) -> dict[str, Callable[[], object]]:
-    model, x = relu_stack(LAYERS, width).to(device), torch.randn(batch, width, device=device)
+def ways_to_step(model: nn.Sequential, x: torch.Tensor) -> dict[str, Callable[[], object]]:
     weights = list(model.parameters())
     return {
         "forward": lambda: segmented_loss(model, x, 0),
@@ -32,9 +30,15 @@ def ways_to_step(
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     for batch, width in SHAPES:
-        for name, work in ways_to_step(batch, width, device).items():
+        model = relu_stack(LAYERS, width).to(device)  # your layers here
+        for name, work in ways_to_step(model, torch.randn(batch, width, device=device)).items():
             seconds = Timer("work()", globals={"work": work}).timeit(5).median
             print(f"{batch} x {width} on {device}, {name}: {seconds * 1e3:.2f} ms")
+
+
+def ways_at(batch: int, width: int, device: torch.device) -> dict[str, Callable[[], object]]:
+    model, x = relu_stack(LAYERS, width).to(device), torch.randn(batch, width, device=device)
+    return ways_to_step(model, x)
 
 
 def keep_freed_memory() -> None:
@@ -45,8 +49,8 @@ def keep_freed_memory() -> None:
 def measure(device: torch.device) -> Data:
     batch, width = (2048, 128) if device.type == "cpu" else (16384, 512)
     data: Data = {"device": device.type, "batch": batch, "width": width}
-    data["tiny"] = time_rivals(ways_to_step(1, 1, device), device, samples=15)
-    ways = ways_to_step(batch, width, device)
+    data["tiny"] = time_rivals(ways_at(1, 1, device), device, samples=15)
+    ways = ways_at(batch, width, device)
     data["usual"] = time_rivals(ways, device, samples=11)
     keep_freed_memory()
     data["kept"] = time_rivals(ways, device, samples=15)

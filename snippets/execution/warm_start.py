@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from shared.compiling import COMPILER, eight_operations
 DEVICES = ("cpu", "cuda")
 
 
-def start_up_seconds(device: str) -> dict[str, float]:
+def start_up_seconds(function: Callable, device: str) -> dict[str, float]:
     """Only a new process has all three still to pay."""
     x = torch.randn(10**6, device=device)
     start = time.perf_counter()
@@ -31,7 +32,7 @@ def start_up_seconds(device: str) -> dict[str, float]:
         start = time.perf_counter()
         # A precompiled header would only slow the run that fills the cache.
         options: dict = {"cpp_cache_precompile_headers": False}
-        torch.compile(eight_operations, options=options)(x)[0].item()
+        torch.compile(function, options=options)(x)[0].item()
         seconds[call] = time.perf_counter() - start
     return seconds
 
@@ -40,21 +41,23 @@ def main() -> None:
     if not shutil.which(COMPILER):
         print("This needs a C++ compiler.")
         return
-    seconds = start_up_seconds("cuda" if torch.cuda.is_available() else "cpu")
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    seconds = start_up_seconds(lambda x: torch.relu(2 * x + 1), device)  # your function here
     for part, spent in seconds.items():  # run it twice: the first run fills the cache
         print(f"{part:8}{spent:6.2f} s")
 
 
 def measure(device: torch.device) -> Data:
     require_compiler(device)
-    start_up_seconds(str(device))  # fills the cache
+    start_up_seconds(eight_operations, str(device))  # fills the cache
     lines = [
         "import json, time, torch",
+        "from collections.abc import Callable",
         "from importlib import import_module",
         f"torch.set_num_threads({torch.get_num_threads()})",  # part of the cache's key
         inspect.getsource(eight_operations),
         inspect.getsource(start_up_seconds),
-        f"print(json.dumps(start_up_seconds('{device}')))",
+        f"print(json.dumps(start_up_seconds(eight_operations, '{device}')))",
     ]
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "start_up.py")

@@ -65,9 +65,11 @@ def race(model: nn.Module, batch: int, dtypes: list[str], device: torch.device) 
 
 def main() -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    x, y = torch.rand(BATCH, 784, device=device), torch.randint(10, (BATCH,), device=device)
+    x, y = torch.rand(BATCH, WIDTH, device=device), torch.randint(10, (BATCH,), device=device)
     for dtype in (torch.float32, torch.float16 if device == "cuda" else torch.bfloat16):
-        step = make_step(wide_model(WIDTH).to(device), x, y, dtype)
+        # Your model here.
+        model = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 10))
+        step = make_step(model.to(device), x, y, dtype)
         seconds = Timer("step()", globals={"step": step}).blocked_autorange().median
         print(f"{dtype} on {device}: {BATCH / seconds:.0f} images a second")
 

@@ -56,7 +56,9 @@ def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     for place in ("before_forward", "nowhere", "before_step"):
         torch.manual_seed(0)
-        model, data = make_model().to(device), made_up_digits(2000, device)
+        # Your model and data here.
+        model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 10)).to(device)
+        data = made_up_digits(2000, device)
         optimizer = Adam(model.parameters(), lr=LEARNING_RATE)
         losses = [epoch_clearing(place, model, optimizer, *data) for _ in range(4)]
         print(f"{place:14} loss by epoch:", *(f"{loss:.2f}" for loss in losses))

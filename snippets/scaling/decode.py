@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import torch
 from matplotlib.ticker import LogLocator
+from torch import Tensor, nn
 from torch.utils.benchmark import Timer
 
 from helpers.plots import GREY, chart, legend_above, plot_samples
@@ -16,9 +17,39 @@ from shared.gpt_timing import large_product
 from shared.kv_cache import caching, empty_caches, last_logits
 
 DEVICES = ("cpu", "cuda")
+LAYERS, WIDTH, PROMPT = 6, 768, 64  # the weights must not fit a processor's caches
 CONFIG = replace(GPT2, layers=6)  # DistilGPT-2's shape: too large for a processor's caches
 HOLLOW = replace(CONFIG, vocabulary=12, width=12)  # the same calls, with almost no work
 CONTEXT, BATCHES = 64, [1, 4, 16, 64]
+
+
+def as_large_as(model: nn.Module) -> Tensor:
+    """Summing this reads as many bytes as a pass through the weights must, and does no more."""
+    weights = list(model.parameters())
+    return torch.ones(sum(p.nbytes for p in weights) // 4, device=weights[0].device)
+
+
+def my_model(width: int) -> nn.Module:
+    """Your model here. At a tiny width it makes the same calls, with almost no work."""
+    layer = nn.TransformerEncoderLayer(width, 12, 4 * width, batch_first=True)
+    return nn.TransformerEncoder(layer, LAYERS).eval()
+
+
+def milliseconds(f: Callable, *inputs: Tensor) -> float:
+    return 1e3 * Timer("f(*inputs)", globals={"f": f, "inputs": inputs}).timeit(3).median
+
+
+@torch.no_grad()
+def main() -> None:
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        model, hollow, tiny = my_model(WIDTH), my_model(12), torch.randn(1, 1, 12)
+        texts = torch.randn(16, PROMPT, WIDTH)
+    reading, calls = milliseconds(as_large_as(model).sum), milliseconds(hollow, tiny)
+    print(f"predicted: {reading:.1f} ms to read, {calls:.1f} ms of calls")
+    for name, batch, new in [("decode", 1, 1), ("decode", 16, 1), ("prefill", 1, PROMPT)]:
+        ms = milliseconds(model, texts[:batch, :new])
+        rate = 1e3 * batch * new / ms
+        print(f"{name}, batch {batch}: {ms:.1f} ms, {rate:.0f} tokens a second")
 
 
 def passes(model: GPT, batch: int, new: int) -> Callable[[], None]:
@@ -35,26 +66,10 @@ def passes(model: GPT, batch: int, new: int) -> Callable[[], None]:
     return run
 
 
-def seconds_of(work: Callable[[], object]) -> float:
-    return Timer("work()", globals={"work": work}).timeit(3).median
-
-
-def main() -> None:
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        model, hollow = GPT(CONFIG), GPT(HOLLOW)
-        block_of_memory = torch.ones(sum(p.numel() for p in model.parameters()))
-    reading, calls = seconds_of(block_of_memory.sum), seconds_of(passes(hollow, 1, 1))
-    print(f"predicted: {reading * 1e3:.1f} ms to read, {calls * 1e3:.1f} ms of calls")
-    for name, batch, new in [("decode", 1, 1), ("decode", 16, 1), ("prefill", 1, CONTEXT)]:
-        seconds = seconds_of(passes(model, batch, new))
-        rate = batch * new / seconds
-        print(f"{name}, batch {batch}: {seconds * 1e3:.1f} ms, {rate:.0f} tokens a second")
-
-
 def measure(device: torch.device) -> Data:
     with device:
         model, hollow = GPT(CONFIG), GPT(HOLLOW)
-        block_of_memory = torch.ones(sum(p.numel() for p in model.parameters()))
+    block_of_memory = as_large_as(model)
     product, flop = large_product(device, torch.float32)
     rivals: Data = {
         "read": block_of_memory.sum,

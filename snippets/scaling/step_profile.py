@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Callable
 
 import torch
+from torch import nn
 from torch.profiler import profile
 
 from helpers.plots import BLUE, GREY, ORANGE, chart
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads
 from helpers.values import Claims, Data, Value, duration
-from shared.gpt import GPT, GPT2, SMALL
-from shared.gpt_timing import training_step
+from shared.gpt_timing import gpt_and_loss, training_step
 
 DEVICES = ("cpu", "cuda")
-SIZES = {"cpu": (SMALL, 4, 128), "cuda": (GPT2, 4, 1024)}  # network, batch, tokens
 PHASES = ("forward", "backward", "update")
 PRODUCTS = ("mm", "addmm")
 
@@ -31,8 +30,10 @@ def profiled(step: Callable[[], None]) -> profile:
 
 def main() -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    config, batch, length = SIZES[device]
-    profiler = profiled(training_step(GPT(config).to(device), batch, length))
+    # Your model, input and loss here.
+    model = nn.TransformerEncoderLayer(256, 4, 1024, dropout=0, batch_first=True).to(device)
+    x = torch.randn(4, 128, 256, device=device)  # batch, tokens, width
+    profiler = profiled(training_step(model, lambda: model(x).square().mean()))
     order = "self_cpu_time_total" if device == "cpu" else "self_device_time_total"
     print(profiler.key_averages().table(sort_by=order, row_limit=8))
     profiler.export_chrome_trace("step.json")
@@ -40,9 +41,8 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    config, batch, length = SIZES[device.type]
     with cpu_threads(1):
-        step = training_step(GPT(config).to(device), batch, length)
+        step = training_step(*gpt_and_loss(device))
         tries = [profiled(step) for _ in range(3)]
     profiler = min(tries, key=lambda p: p.events().self_cpu_time_total)  # the least disturbed
     host = [e for e in profiler.events() if e.device_type.name == "CPU"]

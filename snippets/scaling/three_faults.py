@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.autograd.profiler_util import FunctionEvent
 from torch.profiler import profile, record_function
 
@@ -34,8 +34,8 @@ def clip(gradients: list[Tensor]) -> None:
         gradient /= max(1, norm)
 
 
-def trainer(device: str, load: Callable, clip: Callable, **options: Any) -> Callable:
-    model, loader = GPT(SMALL).to(device), load()
+def trainer(model: nn.Module, load: Callable, clip: Callable, **options: Any) -> Callable:
+    loader, device = load(), next(model.parameters()).device
     optimizer = torch.optim.AdamW(model.parameters(), **options)
 
     def step() -> Tensor:
@@ -70,7 +70,10 @@ def calls_within(event: FunctionEvent, prefix: str) -> int:
 
 def main() -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    for name, stage in stages_of(trainer(device, batches, clip, foreach=False)).items():
+    # Your model here: it takes tokens, and gives logits.
+    hidden = [nn.Sequential(nn.Linear(256, 256), nn.GELU()) for _ in range(8)]
+    model = nn.Sequential(nn.Embedding(4096, 256), *hidden, nn.Linear(256, 4096)).to(device)
+    for name, stage in stages_of(trainer(model, batches, clip, foreach=False)).items():
         calls, reads = calls_within(stage, "aten::"), calls_within(stage, "aten::item")
         print(f"{name:8}{stage.cpu_time_total / 1e3:7.1f} ms{calls:5} calls{reads:4} of item")
 
@@ -98,7 +101,7 @@ def measure(device: torch.device) -> Data:
     with cpu_threads(1):
         for version, (load, clipper, options) in recipes.items():
             torch.manual_seed(0)
-            steps[version] = step = trainer(str(device), load, clipper, **options)
+            steps[version] = step = trainer(GPT(SMALL).to(device), load, clipper, **options)
             data["losses"][version] = [step().item() for _ in range(3)]
             runs = [stages_of(step) for _ in range(3)]
             data[version] = {

@@ -1,50 +1,64 @@
 """What share of the machine's arithmetic does a training step use, in each dtype?"""
 
+from collections.abc import Callable
+
 import torch
+from torch import Tensor, nn
 from torch.utils.benchmark import Timer
 
 from helpers.device import Needs, has_native_bf16
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio, typical
-from shared.gpt import GPT, GPT2, SMALL
-from shared.gpt_timing import large_product, training_step
+from shared.gpt import GPT
+from shared.gpt_timing import SIZES, gpt_and_loss, large_product, training_step
 
 DEVICES = ("cpu", "cuda")
-SIZES = {"cpu": (SMALL, 4, 128), "cuda": (GPT2, 4, 1024)}  # network, batch, tokens
+LAYERS, WIDTH, BATCH, LENGTH = 4, 256, 4, 128  # on a GPU, try 12, 768, 8, 1024
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
-def model_flop(model: GPT, batch: int, length: int) -> int:
-    """What the mathematics of one training step asks for, however it is carried out."""
-    weights = sum(p.numel() for p in model.parameters()) - model.wpe.weight.numel()
-    attention = 12 * model.config.layers * model.config.width * length
-    return batch * length * (6 * weights + attention)
+def token_flop(weights: int, layers: int, width: int, length: int) -> int:
+    """What the mathematics of training asks for each token, however it is carried out."""
+    return 6 * weights + 12 * layers * width * length
+
+
+def in_dtype(forward: Callable[[], Tensor], device: str, dtype: torch.dtype) -> Callable:
+    return forward if dtype == torch.float32 else torch.autocast(device, dtype)(forward)
 
 
 def main() -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    config, batch, length = SIZES[device.type]
-    model = GPT(config).to(device)
+    with device:  # your model and input here
+        layer = nn.TransformerEncoderLayer(WIDTH, WIDTH // 64, 4 * WIDTH, 0, batch_first=True)
+        model, x = nn.TransformerEncoder(layer, LAYERS), torch.randn(BATCH, LENGTH, WIDTH)
+    weights = sum(p.numel() for p in model.parameters())  # subtract any mere lookup table
+    step_flop = BATCH * LENGTH * token_flop(weights, LAYERS, WIDTH, LENGTH)
     for name, dtype in DTYPES.items():
         product, flop = large_product(device, dtype)
+        forward = in_dtype(lambda: model(x).square().mean(), device.type, dtype)
         product_seconds, seconds = (
             Timer("work()", globals={"work": work}).timeit(3).median
-            for work in (product, training_step(model, batch, length, dtype))
+            for work in (product, training_step(model, forward))
         )
         roof = flop / product_seconds
-        used = model_flop(model, batch, length) / seconds / roof
+        used = step_flop / seconds / roof
         print(f"{name}: roof {roof / 1e9:.0f} GFLOP/s, step {seconds * 1e3:.0f} ms, {used:.0%}")
+
+
+def model_flop(model: GPT, batch: int, length: int) -> int:
+    weights = sum(p.numel() for p in model.parameters()) - model.wpe.weight.numel()
+    return batch * length * token_flop(weights, model.config.layers, model.config.width, length)
 
 
 def measure(device: torch.device) -> Data:
     if device.type == "cuda" and not has_native_bf16(device):
         raise Needs("capability", "8.0")
-    config, batch, length = SIZES[device.type]
-    model, rivals = GPT(config).to(device), {}
+    _, batch, length = SIZES[device.type]
+    (model, loss), rivals = gpt_and_loss(device), {}
     for name, dtype in DTYPES.items():
         rivals[f"{name}_product"], flop = large_product(device, dtype)
-        rivals[f"{name}_step"] = training_step(model, batch, length, dtype)
+        rivals[f"{name}_step"] = training_step(model, in_dtype(loss, device.type, dtype))
     return {
         "tokens": batch * length,
         "step_flop": model_flop(model, batch, length),

@@ -1,25 +1,30 @@
-"""A training step of the book's GPT, and the rate that it is measured against."""
+"""A training step to time, the GPT that it is tried on, and the rate to compare it with."""
 
 from collections.abc import Callable
 from functools import partial
 
 import torch
+from torch import Tensor, nn
 from torch.profiler import record_function
 
-from shared.gpt import GPT, next_token_loss
+from shared.gpt import GPT, GPT2, SMALL, next_token_loss
+
+SIZES = {"cpu": (SMALL, 4, 128), "cuda": (GPT2, 4, 1024)}  # network, batch, tokens
 
 
-def training_step(
-    model: GPT, batch: int, length: int, dtype: torch.dtype = torch.float32
-) -> Callable[[], None]:
-    device = model.wte.weight.device
-    tokens = torch.randint(model.config.vocabulary, (batch, length + 1), device=device)
+def gpt_and_loss(device: torch.device) -> tuple[GPT, Callable[[], Tensor]]:
+    config, batch, length = SIZES[device.type]
+    model = GPT(config).to(device)
+    tokens = torch.randint(config.vocabulary, (batch, length + 1), device=device)
+    return model, lambda: next_token_loss(model(tokens[:, :-1]), tokens[:, 1:])
+
+
+def training_step(model: nn.Module, forward: Callable[[], Tensor]) -> Callable[[], None]:
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
-    mixed = torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16)
 
     def step() -> None:
-        with record_function("forward"), mixed:  # the name appears in a profile
-            loss = next_token_loss(model(tokens[:, :-1]), tokens[:, 1:])
+        with record_function("forward"):  # the name appears in a profile
+            loss = forward()
         with record_function("backward"):
             loss.backward()
         with record_function("update"):

@@ -1,40 +1,32 @@
-"""What does each remedy really save, and cost, in a GPT that this machine can train?"""
+"""What does each remedy really save, and cost, in a model that this machine can train?"""
 
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
 import torch
+from torch import Tensor, nn
 from torch.utils.benchmark import Timer
 
 from helpers.device import has_native_bf16
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
-from shared.gpt import GPT2, SMALL, Config
-from shared.instrument import Step, peak_bytes, rehearse
-from shared.memory_remedies import RECIPE_NAMES, RECIPES, Recipe, Trainee
+from shared.gpt import GPT2, SMALL, Config, next_token_loss
+from shared.instrument import Step, peak_bytes, rehearse, training
+from shared.memory_remedies import (
+    RECIPE_NAMES,
+    RECIPES,
+    Checkpointed,
+    Recipe,
+    Trainee,
+    chunked_loss,
+)
 
 DEVICES = ("cpu", "cuda")
 BATCH = 4
+LENGTH, WIDTH, VOCABULARY = 128, 128, 2048  # on a GPU, try 1024, 768, 50257
 NARROW = replace(SMALL, width=128, vocabulary=2048, context=128)
-
-
-def make_step(config: Config, recipe: Recipe, device: torch.device, half: torch.dtype) -> Step:
-    with device:
-        model = Trainee(config, recipe)
-        text = torch.randint(config.vocabulary, (BATCH, config.context + 1))
-    optimizer = torch.optim.AdamW(model.parameters())
-
-    def step() -> None:
-        for microbatch in text.chunk(recipe.microbatches):
-            with torch.autocast(device.type, half, enabled=recipe.half):
-                loss = model(microbatch) / recipe.microbatches
-            loss.backward()
-        optimizer.step()
-        optimizer.zero_grad()
-
-    return step
 
 
 def allocated_peak(step_maker: partial[Step], device: torch.device) -> int:
@@ -54,14 +46,46 @@ def allocated_peak(step_maker: partial[Step], device: torch.device) -> int:
     return max(accumulate(e.nbytes() for e in sorted(events, key=lambda e: e.start_ns())))
 
 
+def my_step(remedy: str, device: torch.device) -> Step:
+    with device:  # your model and data here
+        layers = (nn.TransformerEncoderLayer(WIDTH, 4, 4 * WIDTH, dropout=0) for _ in range(4))
+        blocks = map(Checkpointed, layers) if remedy == "checkpointed" else layers
+        body = nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), *blocks)
+        head = nn.Linear(WIDTH, VOCABULARY)
+        tokens, targets = torch.randint(VOCABULARY, (2, LENGTH, BATCH))
+
+    def loss() -> Tensor:
+        if remedy == "chunked":
+            return chunked_loss(head, body(tokens), targets, chunks=8)
+        return next_token_loss(head(body(tokens)), targets)
+
+    return training(nn.Sequential(body, head), loss)
+
+
 def main() -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    config = GPT2 if device.type == "cuda" else NARROW
-    for name in ["plain", "checkpointed", "chunked"]:  # or any of RECIPES
-        maker = partial(make_step, config, RECIPES[name], device, torch.bfloat16)
+    for remedy in ["plain", "checkpointed", "chunked"]:
+        maker = partial(my_step, remedy, device)
         peak = allocated_peak(maker, device)
         seconds = Timer("step()", globals={"step": maker()}).timeit(2).mean
-        print(f"{name}: {peak / 1e6:.0f} MB, {1e3 * seconds:.0f} ms")
+        print(f"{remedy}: {peak / 1e6:.0f} MB, {1e3 * seconds:.0f} ms")
+
+
+def make_step(config: Config, recipe: Recipe, device: torch.device, half: torch.dtype) -> Step:
+    with device:
+        model = Trainee(config, recipe)
+        text = torch.randint(config.vocabulary, (BATCH, config.context + 1))
+    optimizer = torch.optim.AdamW(model.parameters())
+
+    def step() -> None:
+        for microbatch in text.chunk(recipe.microbatches):
+            with torch.autocast(device.type, half, enabled=recipe.half):
+                loss = model(microbatch) / recipe.microbatches
+            loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+    return step
 
 
 def half_is_usable(device: torch.device, half: torch.dtype) -> bool:

@@ -1,32 +1,45 @@
-"""Why does GPT-2 survive its first training step on a 16 GB card, and not its second?"""
+"""Why can a model survive its first training step on a 16 GB card, and not its second?"""
 
 from dataclasses import replace
 
 import torch
+from torch import nn
+from torch._subclasses import FakeTensorMode
 
 from helpers.plots import BLUE, ORANGE, RED, chart, legend_above
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value, byte_size
 from shared.gpt import GPT, GPT2, next_token_loss
-from shared.instrument import Step, peak_bytes, rehearse, training
+from shared.instrument import Log, Step, rehearse, training
 
 DEVICES = ("cpu",)
 BATCH, LENGTH = 8, 1024
 ROOM = 15.6e9  # a T4's memory, less half a gigabyte for CUDA itself
 
 
+def my_step() -> Step:
+    """Your model, input and loss here. They must all be made inside this function."""
+    model = nn.Sequential(
+        *(nn.TransformerEncoderLayer(1024, 16, 4096, 0, activation="gelu") for _ in range(24))
+    )
+    x = torch.randn(LENGTH, BATCH, 1024)
+    return training(model, lambda: model(x).square().mean())
+
+
+def main() -> None:
+    with FakeTensorMode(), Log() as log:
+        step = my_step()
+        for number in (1, 2):
+            step()
+            peak = max(log.operations, key=lambda op: op.alive)  # the highest so far
+            verdict = "fits" if peak.alive <= ROOM else "does not fit"
+            print(f"step {number}: {peak.alive / 1e9:.1f} GB in {peak.name}, which {verdict}")
+
+
 def gpt2_step() -> Step:
     model = GPT(replace(GPT2, fused=False))
     tokens, targets = torch.randint(GPT2.vocabulary, (2, BATCH, LENGTH))
     return training(model, lambda: next_token_loss(model(tokens), targets))
-
-
-def main() -> None:
-    for number, log in enumerate(rehearse(gpt2_step), 1):
-        peak = peak_bytes(log)
-        name = next(op.name for op in log if op.alive == peak)
-        verdict = "fits" if peak <= ROOM else "does not fit"
-        print(f"step {number}: {peak / 1e9:.1f} GB in {name}, which {verdict}")
 
 
 def measure(device: torch.device) -> Data:

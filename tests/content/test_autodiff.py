@@ -222,7 +222,7 @@ def test_the_cost_of_checkpointing_is_split_into_its_parts():
     }
     expected = {"forward": [0.4], "bookkeeping": [0.05], "rest": [0.15], "extra": [0.6]}
     assert checkpoint_cost.extra_shares(data, "usual") == expected
-    ways = checkpoint_cost.ways_to_step(4, 8, CPU)
+    ways = checkpoint_cost.ways_at(4, 8, CPU)
     torch.testing.assert_close(ways["checkpointed"](), ways["plain"]())
 
 

@@ -50,16 +50,9 @@ def test_a_short_program_prints_its_finding(name, tmp_path):
 
 
 def test_short_programs_are_short():
-    lengths = {name: PROGRAMS[name].count("\n") for name in EXPERIMENTS}
-    # These carry a whole GPT, so they are held to a limit of their own.
-    with_gpt = [
-        n
-        for n in EXPERIMENTS
-        if any(s.module == "shared/gpt" for s in short_code(INDEX[n]).statements)
-    ]
-    assert max(lengths.pop(name) for name in with_gpt) <= 230
-    assert statistics.median(lengths.values()) <= 50
-    assert sum(length <= 100 for length in lengths.values()) >= 0.9 * len(lengths)
+    lengths = [PROGRAMS[name].count("\n") for name in EXPERIMENTS]
+    assert statistics.median(lengths) <= 50
+    assert sum(length <= 100 for length in lengths) >= 0.9 * len(lengths)
 
 
 def blocks_of(page):

@@ -2,9 +2,9 @@ from distortions import bend
 
 PRINTS = {
     "scaling/utilisation": r"(b?float\d\d: roof \d+ GFLOP/s, step \d+ ms, \d+%\n){2}",
-    "scaling/step_profile": r"(?s)Self CPU %.*aten::mm .* 35 .*saved the timeline as step.json",
+    "scaling/step_profile": r"Self CPU %(?s:.*)aten::mm .* 8 *\n(?s:.*)as step.json",
     "scaling/step_forecast": r"(b?float\d\d: overhead .* memory .* arithmetic [\d.]+ ms\n){2}",
-    "scaling/three_faults": r"load .* 0 of item\ncompute .*\nclip .* 52 of item\nupdate ",
+    "scaling/three_faults": r"load .* 0 of item\ncompute .*\nclip .* 19 of item\nupdate ",
     "scaling/compile_modes": r"eager: [\d.]+ ms a call\ndefault: [\d.]+ ms .*\nfirst call: \d",
     "scaling/generated_code": r"(?s)in_ptr0.*in_ptr1.*0\.044715.*tanh.*out_ptr0",
     "scaling/triton_gelu": r"This needs the package triton|PyTorch on \w+: \d\.\de-0[67]",

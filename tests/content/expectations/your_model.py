@@ -8,7 +8,7 @@ PRINTS = {
     "your_model/operation_log": r"name='addmm', flops=33554432, moved=1380352",
     "your_model/priced_step": r"GB/s, .* a call\npredicted: [\d.]+ ms\nmeasured: +[\d.]+ ms",
     "your_model/remedies": r"plain: \d+ MB, \d+ ms\n(?s:.*)chunked: \d+ MB, \d+ ms",
-    "your_model/second_step": r"1: 15\.2 GB in _log_softmax_back.* fits\n.*16\.2 GB .* not fit",
+    "your_model/second_step": r"1: 14\.3 GB in \w+, which fits\n.*16\.7 GB .* not fit",
     "your_model/token_path": r"\(8, 1024, 50257\) +1647 MB\n124439808 parameters",
 }
 
