@@ -22,7 +22,10 @@ HEADLINES = [
     ("execution/fusion_speedup", "large_speedup"),
     ("primer/train_mnist", "accuracy"),
 ]
-PRIMER_TOPICS = ("primer/", "mini/", "mistakes/", "exercises/")
+PARTS = {
+    "the primer": ("primer/", "mini/", "mistakes/", "exercises/"),
+    "Your own model": ("your_model/", "scaling/"),
+}
 
 
 def seconds_inside(
@@ -50,9 +53,10 @@ class Benchmarks:
         print_message(
             f"== cold build: {self.cold}; {times:.2f}× the {inside:.1f} s in snippets"
         )
-        print_message(
-            f"== the primer's snippets: {seconds_inside(self.runs[0], PRIMER_TOPICS):.1f} s"
-        )
+        for part, topics in PARTS.items():
+            print_message(
+                f"== snippets of {part}: {seconds_inside(self.runs[0], topics):.1f} s"
+            )
 
     def book(self, *arguments: object, **environment: object) -> Cost:
         return run_python("-m", "book", *arguments, folder=self.project.root, **environment)
