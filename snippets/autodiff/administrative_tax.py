@@ -34,8 +34,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Thuế hành chính của mô hình 1 tỷ tham số FP16: batch 32, 100 tầng, "
-        "chuỗi dài 1024, độ rộng 1024, giả định mỗi tầng chỉ lưu một tensor.",
+        "caption": "Thuế hành chính của mô hình có 1 tỷ tham số ở FP16, với batch 32, 100 "
+        "tầng, chuỗi dài 1024 và độ rộng 1024. Ta giả định mỗi tầng chỉ lưu một tensor.",
         "header": "Khoản|Cách tính (byte)|Bộ nhớ",
         "weights": "Trọng số",
         "gradients": "Gradient",

@@ -86,8 +86,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Hai bản tự viết so với `torch.autograd`, tính bằng FP64.",
-        "header": "Cách tính|(x² sin x)′ tại 2|Lệch nhiều nhất trên chương trình ngẫu nhiên",
+        "caption": "So sánh hai cách tính đạo hàm tự viết với `torch.autograd`, ở FP64.",
+        "header": "Cách tính|(x² sin x)′ tại 2|"
+        "Độ lệch lớn nhất trên các chương trình ngẫu nhiên",
         "dual": "Số đối ngẫu",
         "tape": "Băng",
     },

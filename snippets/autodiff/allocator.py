@@ -93,7 +93,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Bộ nhớ đang cấp cho tensor và bộ nhớ PyTorch giữ chỗ, qua sáu chặng.",
-        "alt": "Các cặp thanh: phần giữ chỗ không giảm khi giải phóng tensor.",
+        "alt": "Các cặp thanh cho thấy phần giữ chỗ không giảm khi giải phóng tensor.",
         "allocated": "đang cấp (allocated)",
         "reserved": "giữ chỗ (reserved)",
         "one_large": "1. một tensor lớn",
@@ -104,7 +104,7 @@ TEXT = {
         "emptied": "6. xoá hết, empty_cache",
         "header": "Cấp rồi trả một tensor nhỏ|Thời gian",
         "cached": "dùng khối có sẵn",
-        "driver": "xin driver",
+        "driver": "xin trình điều khiển (driver)",
     },
     "en": {
         "caption": "Memory allocated to tensors and reserved by PyTorch, through six stages.",

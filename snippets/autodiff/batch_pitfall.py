@@ -67,8 +67,8 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Mô hình 7 tỷ tham số FP16, chưa tính gradient và trạng thái bộ tối ưu. Giả "
-        "định: 32 tầng, độ rộng 4096, 32 đầu attention, từ vựng 32 000 token, không dropout; "
-        "mỗi tầng lưu 16 tensor ẩn và một tensor điểm attention.",
+        "định: 32 tầng, độ rộng 4096, 32 đầu attention, bộ từ vựng gồm 32\u00a0000 token, "
+        "không dropout; mỗi tầng lưu 16 tensor ẩn và một tensor chứa các điểm attention.",
         "alt": "Các thanh bộ nhớ xếp chồng cho bốn cấu hình, so với vạch 80 GB.",
         "parts": "trọng số|tensor ẩn|điểm attention|logit và mất mát",
         "case": "batch {}\nchuỗi {}",

@@ -94,9 +94,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Thời gian tốn thêm khi lưu điểm kích hoạt, so với một bước thường. "
-        "Mỗi dòng là một trung vị, nên cộng lại có thể hơi lệch dòng tổng.",
-        "header": "Khoản|Dự đoán|Đo được|Khi giữ lại bộ nhớ",
+        "caption": "Thời gian tốn thêm khi lưu điểm kích hoạt, so với một bước thông thường. "
+        "Mỗi dòng là một trung vị, nên kết quả cộng các dòng có thể hơi khác dòng tổng.",
+        "header": "Khoản|Dự đoán|Đo được|Đo được, khi giữ lại bộ nhớ",
         "forward": "lượt xuôi thứ hai",
         "bookkeeping": "phụ trội của `checkpoint`",
         "rest": "phần còn lại",

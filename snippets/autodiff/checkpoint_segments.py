@@ -57,9 +57,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mức bộ nhớ cao nhất của 36 tầng theo số đoạn. Đơn vị là đầu ra của "
-        "một tầng.",
-        "alt": "Đường cong chữ U, thấp nhất ở gần căn bậc hai của số tầng.",
+        "caption": "Mức bộ nhớ cao nhất của 36 tầng theo số đoạn. Đơn vị là kích thước đầu ra "
+        "của một tầng.",
+        "alt": "Đường cong chữ U, thấp nhất khi số đoạn gần bằng căn bậc hai của số tầng.",
         "x": "số đoạn k",
         "y": "mức cao nhất (tensor kích hoạt)",
         "counted": "đếm được",

@@ -30,8 +30,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Sai phân hữu hạn cho x² sin x tại 2: bước quá lớn hay quá nhỏ đều sai.",
-        "alt": "Sai số theo bước h có hình chữ V, với cả FP32 lẫn FP64.",
+        "caption": "Sai phân hữu hạn cho x² sin x tại 2: bước h quá lớn hay quá nhỏ đều gây "
+        "sai số lớn.",
+        "alt": "Đường sai số theo bước h có hình chữ V, với cả FP32 lẫn FP64.",
         "step": "bước h",
         "error": "sai số tương đối",
     },

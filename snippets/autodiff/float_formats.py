@@ -30,7 +30,8 @@ TEXT = {
     "vi": {
         "caption": "Bốn định dạng. Số bit mũ quyết định miền giá trị; số bit định trị quyết "
         "định khoảng cách giữa hai số liền nhau.",
-        "header": "Định dạng|Byte|Bit mũ + định trị|Số chuẩn nhỏ nhất|Lớn nhất|Giãn cách ở 1",
+        "header": "Định dạng|Byte|Số bit mũ + định trị|Số chuẩn nhỏ nhất|Lớn nhất|"
+        "Khoảng cách từ 1 tới số kế tiếp",
     },
     "en": {
         "caption": "Four formats. Exponent bits set the range; mantissa bits set the gap "

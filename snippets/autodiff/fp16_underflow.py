@@ -104,9 +104,10 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Gradient của tầng đầu trong bảy tầng sigmoid, tính bằng 16 bit rồi so với "
-        "FP32. Hệ số co giãn quá nhỏ thì tràn dưới, quá lớn thì tràn trên.",
-        "alt": "Sai số của gradient FP16 và tỷ lệ gradient bằng 0 theo hệ số co giãn mất mát.",
+        "caption": "Gradient của tầng đầu tiên trong bảy tầng sigmoid, tính bằng 16 bit rồi so "
+        "với FP32. Hệ số co giãn quá nhỏ gây tràn dưới, quá lớn gây tràn trên.",
+        "alt": "Sai số của gradient FP16 và tỷ lệ các gradient bằng 0, vẽ theo hệ số co giãn "
+        "mất mát.",
         "header": "Kiểu|Hệ số co giãn|Gradient thành 0|Sai số tương đối",
         "scale": "hệ số co giãn mất mát",
         "zeros": "gradient thành 0",

@@ -86,8 +86,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Thời gian tính trọn ma trận Jacobi. Chế độ xuôi là `jacfwd`; chế độ ngược "
-        "là `grad` ở hình trên và `jacrev` ở hình dưới.",
+        "caption": "Thời gian để tính toàn bộ ma trận Jacobi. Chế độ xuôi là `jacfwd`; chế độ "
+        "ngược là `grad` ở hình trên và `jacrev` ở hình dưới.",
         "alt": "Chế độ xuôi chậm dần khi thêm đầu vào; chế độ ngược chậm dần khi thêm đầu ra.",
         "inputs": "số đầu vào (một đầu ra)",
         "outputs": "số đầu ra (một đầu vào)",

@@ -8,9 +8,10 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Ma trận Jacobi của hàm có mười đầu vào và ba đầu ra. Để điền kín, chế độ "
-        "xuôi cần mười lượt, chế độ ngược cần ba.",
-        "alt": "Hai lưới ba hàng mười cột; lưới trên tô một cột, lưới dưới tô một hàng.",
+        "caption": "Ma trận Jacobi của hàm có mười đầu vào và ba đầu ra. Để điền kín ma trận, "
+        "chế độ xuôi cần mười lượt, chế độ ngược cần ba lượt.",
+        "alt": "Hai lưới ba hàng mười cột; lưới trên có một cột được tô màu, lưới dưới có một "
+        "hàng được tô màu.",
         "forward": "Chế độ xuôi: mỗi lượt một cột (JVP)",
         "reverse": "Chế độ ngược: mỗi lượt một hàng (VJP)",
     },

@@ -30,9 +30,9 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bộ nhớ khi chưa có giá trị kích hoạt nào. Trong ngoặc là số card 80 GB "
+        "caption": "Bộ nhớ cần dùng, chưa kể giá trị kích hoạt. Trong ngoặc là số card 80 GB "
         "tối thiểu.",
-        "header": "Tính những gì|Byte mỗi tham số|7 tỷ tham số|175 tỷ tham số",
+        "header": "Các khoản được tính|Byte mỗi tham số|7 tỷ tham số|175 tỷ tham số",
         "weights": "Trọng số FP16",
         "with_adam": "+ hai mô-men FP32 của Adam",
         "complete": "+ gradient FP16 và bản trọng số gốc FP32",

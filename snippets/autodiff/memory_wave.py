@@ -97,11 +97,13 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Con sóng bộ nhớ của 16 tầng: số byte tensor do bước này tạo ra và còn "
-        "sống sau mỗi phép. Chấm tròn là lúc lượt ngược bắt đầu.",
-        "alt": "Bộ nhớ dâng trong lượt xuôi rồi rút trong lượt ngược; lưu điểm kích hoạt "
-        "biến con sóng thành bốn răng cưa thấp.",
-        "header": "Cách chạy|Thời gian|Mức cao nhất, đếm được|Mức cao nhất, theo bộ cấp phát",
+        "caption": "Con sóng bộ nhớ của 16 tầng: sau mỗi phép toán, ta cộng số byte của các "
+        "tensor do bước này tạo ra và chưa được giải phóng. Chấm tròn là lúc lượt ngược bắt "
+        "đầu.",
+        "alt": "Mức dùng bộ nhớ tăng trong lượt xuôi rồi giảm trong lượt ngược; lưu điểm kích "
+        "hoạt biến con sóng thành bốn răng cưa thấp.",
+        "header": "Cách chạy|Thời gian|Mức bộ nhớ cao nhất (đếm được)|"
+        "Mức bộ nhớ cao nhất (theo bộ cấp phát)",
         "plain": "giữ tất cả",
         "checkpointed": "lưu điểm kích hoạt, 4 đoạn",
         "x": "số phép đã điều phối",

@@ -61,7 +61,8 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "ResNet-50, FP32, batch 64, ảnh 224 × 224, đếm trên thiết bị `meta`.",
-        "alt": "Các thanh so sánh trạng thái cố định, giá trị kích hoạt đếm được và giả định.",
+        "alt": "Các thanh so sánh phần bộ nhớ cố định với bộ nhớ của giá trị kích hoạt, theo "
+        "kết quả đếm và theo giả định.",
         "bars": "trọng số, gradient\nvà Adam|autograd thật sự lưu|đầu ra của mọi tầng|giả định",
     },
     "en": {

@@ -63,8 +63,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Đồ thị mà PyTorch ghi cho `cross_entropy(relu(x @ w1) @ w2, labels)`, với "
-        "kích thước 784 → 256 → 10 và batch 32. Mũi tên là `next_functions`.",
+        "caption": "Đồ thị mà PyTorch ghi lại khi tính `cross_entropy(relu(x @ w1) @ w2, "
+        "labels)`, với kích thước 784 → 256 → 10 và batch 32. Mũi tên là `next_functions`.",
         "alt": "Chuỗi các đỉnh của lượt ngược, đi từ mất mát xuống hai ma trận trọng số.",
         "holds": "giữ {}",
         "adds": "cộng vào {}.grad",

@@ -32,8 +32,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bốn thành phần của bộ nhớ huấn luyện: ResNet-50, FP32, Adam, batch 64. "
-        "Dòng giá trị kích hoạt là giả định.",
+        "caption": "Bốn thành phần của bộ nhớ huấn luyện: ResNet-50, FP32, Adam, batch 64. Con "
+        "số ở dòng giá trị kích hoạt là giả định.",
         "header": "Thành phần|Tăng theo|Bộ nhớ",
         "rows": "Trọng số|Gradient|Trạng thái Adam|Giá trị kích hoạt|Tổng",
         "grows": "số tham số|số tham số|số tham số|batch, độ sâu, cỡ đầu vào|",

@@ -18,7 +18,7 @@ PROBLEMS = ("execution", "differentiation", "abstraction")
 
 TEXT = {
     "vi": {
-        "caption": "Mười ba mục. Mỗi mũi tên dẫn tới phần dùng kết quả của phần trước.",
+        "caption": "Mười ba mục. Mũi tên đi từ một phần tới những phần có dùng kết quả của nó.",
         "alt": "Mục 1 đến 3 dẫn tới ba bài toán, rồi tới hai phần áp dụng và phần kết.",
         "frame": "1–3. Đặt vấn đề",
         "execution": "4. Thực thi",

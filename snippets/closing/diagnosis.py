@@ -8,7 +8,7 @@ from helpers.values import Data
 TEXT = {
     "vi": {
         "caption": "Năm câu hỏi cho một bước chạy chậm. Hãy dừng ở câu trả lời “có” đầu tiên.",
-        "alt": "Một chuỗi năm câu hỏi; mỗi câu trả lời có dẫn tới một nguyên nhân.",
+        "alt": "Một chuỗi năm câu hỏi; mỗi câu trả lời “có” dẫn tới một nguyên nhân.",
         "yes": "có",
         "no": "không",
         "last": "Kernel chậm: xem bố cục\nvà kiểu dữ liệu",
@@ -25,7 +25,7 @@ TESTS = {
     "vi": [
         ("Chỉ một vài lần gọi chậm?", "Biên dịch"),
         ("Nhanh hẳn khi dùng lại một\nbatch có sẵn trên thiết bị?", "Quy trình dữ liệu"),
-        ("Giảm nửa độ rộng mà\nthời gian không đổi?", "Phụ trội"),
+        ("Giảm độ rộng một nửa mà\nthời gian không đổi?", "Phụ trội"),
         ("Số byte mỗi giây\nđã gần băng thông?", "Băng thông bộ nhớ"),
         ("Số FLOP mỗi giây đã gần mức\ntối đa của kiểu dữ liệu?", "Tính toán"),
     ],

@@ -31,7 +31,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Hàng đợi của máy chủ giả định sau khi khởi động lại toàn bộ cùng lúc.",
+        "caption": "Hàng đợi của máy chủ giả định sau khi mọi tiến trình khởi động lại cùng "
+        "lúc.",
         "alt": "Hai tam giác: hàng đợi dài ra khi đang biên dịch, rồi vơi đi chậm hơn.",
         "time": "thời gian từ lúc khởi động lại (s)",
         "queue": "yêu cầu đang chờ (nghìn)",

@@ -73,10 +73,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Ba lựa chọn, tính từ các giả định đã nêu; không số nào ở đây là số đo.",
+        "caption": "Ba lựa chọn, tính từ các giả định đã nêu; không có con số nào ở đây là số "
+        "đo.",
         "research": "nghiên cứu: số bước|tức thời|biên dịch",
-        "server": "máy chủ: cách chạy|một yêu cầu|kịp hạn?|số worker",
-        "doorbell": "chuông cửa: số kênh|một lần suy luận|mức bận",
+        "server": "máy chủ: cách chạy|một yêu cầu|kịp hạn?|số tiến trình",
+        "doorbell": "chuông cửa: số kênh|một lần suy luận|tỷ lệ thời gian bận",
         "modes": "tức thời|biên dịch|đã xuất",
         "answers": "không|kịp",
     },

@@ -10,7 +10,8 @@ TEXT = {
         "caption": "Từ mô-đun đã huấn luyện (xanh lam), qua các định dạng tệp (cam), đến môi "
         "trường thực thi (xanh lục). Mỗi mũi tên là một chỗ mô hình có thể bị từ chối hoặc "
         "bị thay đổi.",
-        "alt": "Một mô-đun được bắt thành đồ thị, rồi dịch sang ONNX, ExecuTorch hoặc LiteRT.",
+        "alt": "Ta bắt đồ thị của một mô-đun, rồi dịch đồ thị sang ONNX, ExecuTorch hoặc "
+        "LiteRT.",
         "graph": "đồ thị của torch.export",
         "capture": "bắt đồ thị",
         "translate": "dịch",

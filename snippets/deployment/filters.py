@@ -9,11 +9,12 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Ba bộ lọc chỉ trả lời có hoặc không. Điểm số chỉ dành cho những ứng viên "
-        "qua được cả ba.",
-        "alt": "Ứng viên qua ba bộ lọc mô hình, phần mềm, phần cứng rồi mới được xếp hạng.",
+        "caption": "Ba bộ lọc chỉ trả lời có hoặc không. Ta chỉ chấm điểm những ứng viên qua "
+        "được cả ba.",
+        "alt": "Ứng viên phải qua ba bộ lọc (mô hình, phần mềm, phần cứng) rồi mới được xếp "
+        "hạng.",
         "start": "mọi ứng viên",
-        "model": "Mô hình: đủ phép toán?\ncó hỗ trợ rẽ nhánh?",
+        "model": "Mô hình: có đủ phép toán?\ncó hỗ trợ rẽ nhánh?",
         "software": "Phần mềm: hợp hệ điều hành,\nlưu trữ, bộ tăng tốc?",
         "hardware": "Phần cứng: vừa bộ nhớ,\nthời hạn, điện năng?",
         "rank": "đo, rồi xếp hạng",

@@ -71,14 +71,15 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "DS-CNN-S theo từng tầng, rồi nhu cầu flash và RAM của nó và của một biến "
-        "thể rộng hơn. Tính từ hình dạng của mô-đun, không chạy trên vi điều khiển.",
-        "alt": "Flash và RAM của hai mô hình ở FP32 và INT8, theo phần trăm giới hạn.",
+        "caption": "Các tầng của DS-CNN-S, cùng lượng flash và RAM mà mạng này và một biến thể "
+        "rộng hơn cần dùng. Số liệu được tính từ hình dạng các tensor của mô-đun, không phải "
+        "đo trên vi điều khiển.",
+        "alt": "Flash và RAM của hai mô hình ở FP32 và INT8, theo phần trăm so với giới hạn.",
         "layers": "tầng|đầu ra|tham số|phép nhân-cộng|giá trị trong RAM",
         "verdicts": "số kênh|kiểu|flash|mức RAM cao nhất|vừa không?",
         "answers": "không|vừa",
         "channels": "kênh",
-        "share": "phần trăm giới hạn",
+        "share": "phần trăm so với giới hạn",
         "flash": "flash (giới hạn 1 MB)",
         "ram": "RAM (giới hạn 256 kB)",
     },

@@ -209,8 +209,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Số byte của DS-CNN ở INT8, chuyển đổi bằng TensorFlow {tensorflow} và chạy "
-        "trong TFLite Micro {micro}, bản dựng cho máy tính 64 bit; rồi hai lần nó từ chối.",
+        "caption": "Số byte của DS-CNN ở INT8. Mô hình được chuyển đổi bằng TensorFlow "
+        "{tensorflow} và chạy trong TFLite Micro {micro}, bản dựng cho máy tính 64 bit. Bảng "
+        "thứ hai ghi hai trường hợp trình thông dịch từ chối mô hình.",
         "channels": "{} kênh",
         "rows": "flash: ước tính|flash: tệp thật|RAM: ước tính|RAM: arena thật|"
         "trong đó giá trị kích hoạt|trong đó dữ liệu quản lý",

@@ -126,9 +126,10 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "MLP cho MNIST trong ONNX Runtime {onnxruntime}, một luồng CPU, trên "
-        "{test_images} ảnh kiểm tra. “INT8 sai” hiệu chuẩn bằng điểm ảnh chưa chia cho 255.",
-        "header": "|FP32|INT8|INT8 sai",
-        "rows": "kích thước tệp|độ chính xác|số dự đoán khác PyTorch",
+        "{test_images} ảnh kiểm tra. Mô hình ở cột cuối được hiệu chuẩn bằng các điểm ảnh chưa "
+        "chia cho 255.",
+        "header": "|FP32|INT8|INT8 hiệu chuẩn sai",
+        "rows": "kích thước tệp|độ chính xác|số dự đoán khác với PyTorch",
         "latency": "độ trễ, batch {}",
     },
     "en": {

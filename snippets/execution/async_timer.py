@@ -69,9 +69,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một phép nhân ma trận trên GPU, đọc đồng hồ trước và sau khi đồng bộ. "
+        "caption": "Một phép nhân ma trận trên GPU; ta đọc đồng hồ trước và sau khi đồng bộ. "
         "Bảng ghi hai số đo của phép nhân lớn nhất.",
-        "alt": "Hai số đo thời gian theo cạnh ma trận, trên hai trục logarit.",
+        "alt": "Hai số đo thời gian theo kích thước ma trận, trên hai trục logarit.",
         "side": "cạnh ma trận",
         "time": "thời gian (µs)",
         "returned": "lời gọi trả về",

@@ -60,12 +60,13 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Cùng một lượng phép cộng, chia cho ngày càng nhiều lần gọi.",
+        "caption": "Tổng số phép cộng không đổi, nhưng được chia ra thành ngày càng nhiều lần "
+        "gọi.",
         "alt": "Tổng thời gian theo số lần gọi, trên hai trục logarit.",
         "calls": "số lần gọi",
         "time": "tổng thời gian (µs)",
         "measured": "đo được",
-        "fit": "số lần gọi × giá một lần gọi",
+        "fit": "số lần gọi × chi phí mỗi lần",
     },
     "en": {
         "caption": "The same additions, split over more and more calls.",

@@ -19,7 +19,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Đồ thị của `Block` do `torch.fx` bắt được. Đỉnh xanh lam là phép toán.",
+        "caption": "Đồ thị của `Block` do `torch.fx` bắt được. Các đỉnh màu xanh lam là phép "
+        "toán.",
         "alt": "Đồ thị đi từ x qua hai tầng tuyến tính tới đầu ra, với nhánh cụt abs và mean.",
     },
     "en": {

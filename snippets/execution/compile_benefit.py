@@ -27,7 +27,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Lợi ích biên dịch của ResNet-50 giả định trong ba loại công việc.",
+        "caption": "Lợi ích biên dịch của ResNet-50 trong ba loại công việc, theo số liệu giả "
+        "định.",
         "header": "công việc|số mẫu|số lần biên dịch lại|lợi ích",
         "prototype": "thử ý tưởng",
         "training": "huấn luyện 90 epoch",

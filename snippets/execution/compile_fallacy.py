@@ -30,7 +30,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Một buổi sửa mã với ResNet-50 giả định, theo ba cách đếm.",
+        "caption": "Một buổi sửa mã với ResNet-50 trong ba trường hợp, theo số liệu giả định.",
         "header": "tổng số ảnh|số lần biên dịch|tức thời|có biên dịch|lâu gấp",
     },
     "en": {

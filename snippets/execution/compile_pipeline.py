@@ -9,7 +9,8 @@ TEXT = {
     "vi": {
         "caption": "Đường đi của một lời gọi qua `torch.compile`. Cột bên phải chỉ chạy khi "
         "chưa có phiên bản nào qua được các guard.",
-        "alt": "Lời gọi kiểm tra guard: đạt thì chạy kernel đã lưu, không đạt thì biên dịch.",
+        "alt": "Ở mỗi lần gọi, các guard được kiểm tra: đạt thì chạy kernel đã lưu, không đạt "
+        "thì biên dịch.",
         "call": "gọi hàm",
         "guards": "kiểm tra guard",
         "run": "chạy các kernel",

@@ -95,8 +95,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Tám phép trên mười triệu số. Mỗi lần gọi đầu tiên chỉ được đo một lần, "
-        "trong một tiến trình mới.",
+        "caption": "Tám phép toán trên mười triệu số. Mỗi lần gọi đầu tiên chỉ được đo một "
+        "lần, trong một tiến trình mới.",
         "header": "lần gọi|thời gian|hoà vốn sau (lần gọi)",
         "cold": "lần đầu, bộ nhớ đệm nguội",
         "warm": "lần đầu, bộ nhớ đệm ấm",

@@ -27,7 +27,8 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Ba chiến lược với chi phí giả định. Đường càng thấp càng tốt.",
-        "alt": "Ba đường thẳng: tức thời thấp nhất lúc đầu, rồi đến JIT, sau cùng là AOT.",
+        "alt": "Ba đường thẳng: lúc đầu đường của cách chạy tức thời thấp nhất, rồi đến đường "
+        "JIT, sau cùng là đường AOT.",
         "examples": "số mẫu (triệu)",
         "time": "tổng thời gian (s)",
         "eager": "tức thời",

@@ -45,9 +45,9 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Các phép toán của `Block`, xét từ cuối lên đầu.",
-        "header": "phép toán|đỉnh đọc nó|kết luận",
+        "header": "phép toán|các đỉnh đọc kết quả của nó|kết luận",
         "kept": "giữ",
-        "removed": "loại",
+        "removed": "loại bỏ",
     },
     "en": {
         "caption": "The operations of `Block`, visited from last to first.",

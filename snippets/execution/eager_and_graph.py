@@ -7,9 +7,11 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Hai cách tính `relu(x * 2 + 1)`. Chạy tức thời ghi ra bộ nhớ và về Python "
-        "sau mỗi phép; chạy theo đồ thị xem hết chương trình rồi mới tính.",
-        "alt": "Bên trái, ba lời gọi nạp ba kernel. Bên phải, một đồ thị thành một kernel.",
+        "caption": "Hai cách tính `relu(x * 2 + 1)`. Khi chạy tức thời, sau mỗi phép toán, "
+        "framework ghi kết quả ra bộ nhớ và trả quyền điều khiển cho Python. Khi chạy theo đồ "
+        "thị, framework xem hết chương trình rồi mới tính.",
+        "alt": "Bên trái có ba lời gọi, mỗi lời gọi nạp một kernel. Bên phải, cả đồ thị được "
+        "gộp thành một kernel.",
         "eager": "TỨC THỜI",
         "graph": "THEO ĐỒ THỊ",
         "memory": "qua bộ nhớ",

@@ -102,7 +102,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Tám phép trên mười triệu số, ghi kết quả vào vùng nhớ mới hoặc có sẵn.",
+        "caption": "Tám phép toán trên mười triệu số, ghi kết quả vào vùng nhớ mới hoặc có "
+        "sẵn.",
         "header": "vùng nhớ|mới cấp|dùng lại",
         "faults": "số lỗi trang khi chạy tức thời",
         "eager": "tức thời",

@@ -22,7 +22,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "`Block` sau khi loại mã chết. Các phép cùng số và cùng màu chung một nhóm.",
+        "caption": "`Block` sau khi loại bỏ mã chết. Các phép toán mang cùng số và cùng màu "
+        "thì thuộc một nhóm.",
         "alt": "Bốn nhóm: first; mul, sub và relu; second; tanh và add.",
     },
     "en": {

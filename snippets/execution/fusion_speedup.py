@@ -64,7 +64,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Tám phép nối tiếp, tức thời và đã biên dịch. Chưa tính công biên dịch.",
+        "caption": "Tám phép toán nối tiếp, khi chạy tức thời và sau khi biên dịch. Chưa tính "
+        "thời gian biên dịch.",
         "alt": "Thời gian một lần gọi và mức tăng tốc theo số phần tử, trên các trục logarit.",
         "size": "số phần tử",
         "time": "một lần gọi (µs)",

@@ -65,7 +65,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Trước và sau hợp nhất, với một triệu số FP32 (riêng `Block`: batch 32).",
+        "caption": "Trước và sau khi hợp nhất, với một triệu số FP32 (riêng `Block`: batch "
+        "32).",
         "header": "chương trình|số lần nạp kernel|số byte phải chuyển",
     },
     "en": {

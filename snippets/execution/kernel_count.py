@@ -59,7 +59,8 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Số nhóm đếm từ đồ thị, và số lời gọi trong mã do `torch.compile` sinh ra.",
-        "header": "chương trình|phép đã viết|nhóm dự đoán|kernel sinh mới|lời gọi thư viện",
+        "header": "chương trình|số phép trong mã|số nhóm dự đoán|số kernel sinh ra|"
+        "số lời gọi thư viện",
     },
     "en": {
         "caption": "Groups counted from the graph, and the calls that `torch.compile` wrote.",

@@ -43,7 +43,7 @@ TEXT = {
         "overhead": "Tổng phụ trội",
         "work": "Việc thật",
         "ratio": "Phụ trội / việc thật",
-        "share": "Phần thời gian là phụ trội",
+        "share": "Tỷ lệ phụ trội trong tổng thời gian",
         "ceiling": "Trần tăng tốc",
     },
     "en": {

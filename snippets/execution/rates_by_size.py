@@ -80,7 +80,8 @@ TEXT = {
     "vi": {
         "caption": "Băng thông của phép chép (tính cả đọc lẫn ghi) và tốc độ nhân ma trận, "
         "theo kích thước. Đường nét đứt là mức đo ở kích thước lớn nhất.",
-        "alt": "Hai biểu đồ: băng thông theo số byte, và tốc độ tính theo cạnh ma trận.",
+        "alt": "Hai biểu đồ: băng thông theo số byte, và tốc độ tính toán theo kích thước ma "
+        "trận.",
         "sizes": "kích thước tensor (byte)",
         "sides": "cạnh ma trận",
     },

@@ -61,8 +61,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Biên dịch lại tám phép trên mười triệu số, bằng CPU. "
-        "Lần gọi đầu chỉ được đo một lần.",
+        "caption": "Biên dịch lại tám phép toán trên mười triệu số, bằng CPU. Lần gọi đầu chỉ "
+        "được đo một lần.",
         "header": "lần gọi đầu|các lần sau|tức thời|hoà vốn sau (lần gọi)",
     },
     "en": {

@@ -120,7 +120,8 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Roofline đo được, với sáu phép toán FP32. CPU chỉ dùng một luồng.",
-        "alt": "Tốc độ tính theo cường độ tính toán: một mái dốc, một mái bằng và sáu điểm đo.",
+        "alt": "Tốc độ theo cường độ tính toán: đường mái gồm một đoạn dốc và một đoạn nằm "
+        "ngang, kèm sáu điểm đo.",
         "intensity": "cường độ tính toán (FLOP/byte)",
         "roof": "đường mái",
         "measured": "đo được",

@@ -85,7 +85,7 @@ TEXT = {
         "header": "khoản|thời gian",
         "imports": "import trình biên dịch",
         "setup": "khởi tạo, mỗi tiến trình một lần",
-        "function": "đọc hàm, lấy kernel từ đĩa",
+        "function": "phân tích hàm, rồi lấy kernel từ đĩa",
     },
     "en": {
         "caption": "A first call with a warm cache, timed once in a new process.",

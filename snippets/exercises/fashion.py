@@ -103,7 +103,7 @@ TEXT = {
         "caption": "Mười loại trang phục, và kết quả trên tập kiểm tra sau mười epoch.",
         "alt": "Mười ảnh Fashion-MNIST, mỗi loại trang phục một ảnh.",
         "class": "loại",
-        "correct": "nhận đúng",
+        "correct": "tỷ lệ đoán đúng",
         "mistaken": "hay nhầm nhất với",
     },
     "en": {

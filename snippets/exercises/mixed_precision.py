@@ -121,7 +121,7 @@ TEXT = {
     "vi": {
         "caption": "Thông lượng huấn luyện của mạng MNIST và của một mạng rộng hơn. Tỷ số dưới "
         "1 nghĩa là chậm hơn `float32`.",
-        "parameters": "tham số",
+        "parameters": "số tham số",
         "dtype": "kiểu dữ liệu",
         "throughput": "nghìn ảnh mỗi giây",
         "ratio": "so với `float32`",

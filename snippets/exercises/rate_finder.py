@@ -107,9 +107,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một epoch dò tốc độ học, rồi huấn luyện lại hai epoch với bốn seed: chọn "
-        "trên tập xác thực, so với mặc định trên tập kiểm tra.",
-        "alt": "Mất mát nằm ngang, giảm rồi vọt lên khi tốc độ học tăng.",
+        "caption": "Ta dò tốc độ học trong một epoch, rồi huấn luyện lại hai epoch với bốn "
+        "seed. Tốc độ học được chọn trên tập xác thực, rồi được so với giá trị mặc định trên "
+        "tập kiểm tra.",
+        "alt": "Khi tốc độ học tăng, mất mát lúc đầu gần như không đổi, sau đó giảm rồi vọt "
+        "lên.",
         "rate": "tốc độ học",
         "loss": "mất mát",
         "batch": "từng batch",

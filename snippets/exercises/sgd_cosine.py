@@ -96,8 +96,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Chọn tốc độ học cho SGD trên tập xác thực bằng một seed, rồi so ba cách "
-        "qua mười epoch với bốn seed mới.",
+        "caption": "Chọn tốc độ học cho SGD trên tập xác thực, với một seed; sau đó so sánh ba "
+        "phương án qua mười epoch với bốn seed mới.",
         "alt": "Độ chính xác trên tập xác thực theo epoch của Adam, SGD và SGD có lịch cosin.",
         "rate": "tốc độ học của SGD",
         "first": "độ chính xác trên tập xác thực, epoch 1",

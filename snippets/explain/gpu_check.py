@@ -213,7 +213,7 @@ TEXT = {
     "vi": {
         "caption": "Các bước huấn luyện thật với AdamW, và độ lệch của `explain` so với số đo. "
         "Dấu âm nghĩa là dự đoán thấp hơn thực tế.",
-        "header": "Mạng|Định dạng|Thời gian|Lệch|Mức bộ nhớ cao nhất|Lệch",
+        "header": "Mạng|Định dạng|Thời gian|Độ lệch|Mức bộ nhớ cao nhất|Độ lệch",
     },
     "en": {
         "caption": "Real training steps with AdamW, and how far `explain` is from each. "

@@ -29,7 +29,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bộ nhớ khi chưa tính giá trị kích hoạt, và số card {} tối thiểu.",
+        "caption": "Bộ nhớ cần dùng (chưa kể giá trị kích hoạt) và số card {} tối thiểu.",
         "header": "Phần được huấn luyện|Bộ nhớ|Số card",
     },
     "en": {

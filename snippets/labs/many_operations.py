@@ -18,7 +18,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Cùng {} việc thật, chia ra thành ngày càng nhiều phép.",
+        "caption": "Cùng {} việc thật, được chia ra thành ngày càng nhiều phép toán.",
         "header": "Số phép|Tổng phụ trội|Tỷ số phụ trội trên việc thật",
     },
     "en": {

@@ -27,7 +27,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Cuộn băng sau một lần duyệt ngược. Mục 0 là x, mục 1 là w, mục cuối là y.",
-        "header": "Mục|Tính từ các mục|Giá trị|Liên hợp",
+        "header": "Mục|Được tính từ các mục|Giá trị|Liên hợp",
     },
     "en": {
         "caption": "The tape after one walk back. Entry 0 is x, entry 1 is w, the last is y.",

@@ -53,7 +53,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Một khối tính toán, lần lượt thêm ba đòn bẩy. Phép toán không hề đổi.",
+        "caption": "Thời gian của một khối tính toán khi lần lượt áp dụng ba đòn bẩy. Các phép "
+        "toán vẫn giữ nguyên.",
         "alt": "Bốn thanh thời gian ngắn dần, mỗi thanh gồm ba số hạng của định luật sắt.",
         "time": "thời gian theo công thức (µs)",
         "terms": ["chuyển dữ liệu", "tính toán", "phụ trội"],

@@ -100,7 +100,7 @@ TEXT = {
     "vi": {
         "caption": "Nhân hai ma trận n × n trên CPU. PyTorch dùng một luồng; "
         "NumPy có thể tự dùng thêm luồng cho ma trận lớn.",
-        "alt": "Tốc độ tính theo cạnh ma trận, của Python thuần, NumPy và PyTorch.",
+        "alt": "Tốc độ tính toán của Python thuần, NumPy và PyTorch theo kích thước ma trận.",
         "side": "cạnh ma trận n",
         "python": "Python thuần",
     },

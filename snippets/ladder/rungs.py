@@ -7,7 +7,7 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Cái thang trừu tượng. Mỗi bậc gánh hộ bạn thêm một việc.",
+        "caption": "Cái thang trừu tượng. Mỗi bậc làm thay bạn thêm một việc.",
         "alt": "Bốn bậc từ dưới lên: vòng lặp viết tay, BLAS và LAPACK, NumPy, framework.",
         "loops": "Vòng lặp viết tay\ntừng con số một",
         "blas": "BLAS, LAPACK\nchương trình con cho ma trận",

@@ -64,7 +64,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Nhân hai ma trận {0} × {0} trên CPU, hai thư viện dùng cùng số luồng.",
+        "caption": "Nhân hai ma trận {0} × {0} trên CPU; hai thư viện dùng cùng số luồng.",
         "threads": "số luồng",
     },
     "en": {

@@ -91,9 +91,10 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Framework mini học hình tròn. Vùng xanh là nơi mạng trả lời “bên trong”; "
-        "nét đứt là đường tròn thật.",
-        "alt": "Mất mát giảm dần theo epoch, và vùng mạng coi là bên trong so với hình tròn.",
+        "caption": "Framework mini học cách nhận biết điểm nằm trong hình tròn. Vùng xanh là "
+        "nơi mạng trả lời “bên trong”; nét đứt là đường tròn thật.",
+        "alt": "Mất mát giảm dần theo epoch; bên cạnh là đường tròn thật và vùng mà mạng trả "
+        "lời “bên trong”.",
         "loss": "mất mát huấn luyện",
     },
     "en": {

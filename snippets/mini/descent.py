@@ -83,8 +83,8 @@ TEXT = {
     "vi": {
         "caption": "Mạng trả lời “bên trong” ở vùng xanh, “bên ngoài” ở vùng cam. Nét đứt là "
         "đường tròn thật.",
-        "alt": "Có ReLU, vùng xanh gần trùng hình tròn; không có ReLU, ranh giới là đường "
-        "thẳng.",
+        "alt": "Khi có ReLU, vùng xanh gần trùng với hình tròn; khi không có ReLU, ranh giới "
+        "là đường thẳng.",
         "bent": "có ReLU",
         "straight": "không có ReLU",
     },

@@ -112,8 +112,9 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Một bước huấn luyện trong hai framework. Bảng ghi thời gian của framework "
-        "mini chia cho thời gian của PyTorch: tỷ số dưới 1 là Python thuần thắng.",
-        "alt": "Thời gian một bước theo độ rộng của mạng, của framework mini và PyTorch.",
+        "mini chia cho thời gian của PyTorch: tỷ số dưới 1 nghĩa là Python thuần nhanh hơn.",
+        "alt": "Thời gian một bước trong framework mini và trong PyTorch, theo độ rộng của "
+        "mạng.",
         "time": "thời gian một bước (ms)",
         "width": "Độ rộng",
     },

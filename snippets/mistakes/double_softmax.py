@@ -76,8 +76,8 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Cùng một mạng, có và không có softmax ở cuối; bốn seed.",
-        "alt": "Mất mát huấn luyện dừng trên một mức sàn khi có softmax thừa, trong khi độ "
-        "chính xác vẫn tăng.",
+        "alt": "Mất mát huấn luyện không xuống dưới một mức sàn khi có softmax thừa, trong khi "
+        "độ chính xác vẫn tăng.",
         "logits": "logit thô",
         "softmax": "thừa softmax",
         "floor": "mức sàn dự đoán",

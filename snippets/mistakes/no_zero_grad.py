@@ -92,8 +92,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Ba vị trí của `zero_grad`. Đường là trung bình của bốn seed; dải màu trải "
-        "từ lần chạy thấp nhất tới cao nhất.",
+        "caption": "Ba vị trí của `zero_grad`. Mỗi đường biểu diễn trung bình của bốn seed; "
+        "dải màu trải từ lần chạy thấp nhất tới lần chạy cao nhất.",
         "alt": "Mất mát huấn luyện và độ chính xác với ba vị trí của zero_grad.",
         "before_forward": "trước lượt xuôi",
         "nowhere": "không gọi",

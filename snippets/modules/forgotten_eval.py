@@ -75,7 +75,7 @@ def claims(data: Data) -> Claims:
 TEXT: Data = {
     "vi": {
         "caption": "Độ chính xác trên tập kiểm tra MNIST, cùng bộ trọng số, batch 50 ảnh.",
-        "header": ["chế độ", "ảnh xáo trộn", "ảnh xếp theo nhãn"],
+        "header": ["chế độ", "ảnh đã xáo trộn", "ảnh xếp theo nhãn"],
         "eval": "có gọi `eval()`",
         "train": "quên `eval()`",
     },

@@ -57,7 +57,7 @@ def claims(data: Data) -> Claims:
 TEXT: Data = {
     "vi": {
         "caption": "Lượt ngược qua tám tầng 256 × 256, batch 64, đếm bằng `FlopCounterMode`.",
-        "header": ["tầng được huấn luyện", "bộ nhớ gradient", "phép tính ở lượt ngược"],
+        "header": ["tầng được huấn luyện", "bộ nhớ gradient", "lượng tính toán ở lượt ngược"],
         "all": "cả tám tầng",
         "last": "chỉ tầng cuối",
         "first": "chỉ tầng đầu",

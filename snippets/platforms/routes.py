@@ -7,8 +7,8 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Ba con đường từ Python đến phần cứng, đọc từ trên xuống: thứ bạn viết, "
-        "cách bắt đồ thị, dạng biểu diễn thu được, và thứ thực thi nó.",
+        "caption": "Ba con đường từ Python đến phần cứng, đọc từ trên xuống: mã bạn viết, cách "
+        "bắt đồ thị, dạng biểu diễn thu được, và công cụ thực thi dạng biểu diễn ấy.",
         "alt": "Ba cột TensorFlow, PyTorch và JAX, mỗi cột đi từ mã Python đến nơi thực thi.",
         "objects": "đối tượng\ncó trạng thái",
         "functions": "hàm\nthuần khiết",

@@ -189,9 +189,9 @@ NAMES = {
 TEXT = {
     "vi": {
         "caption": "Cùng mô hình, cùng trọng số, FP32, một luồng CPU; JAX {jax}, ONNX Runtime "
-        "{onnxruntime}. Lần gọi đầu chỉ có một số đo.",
+        "{onnxruntime}. Thời gian của lần gọi đầu chỉ được đo một lần.",
         "alt": "Độ trễ ổn định của năm cách chạy, ở batch nhỏ và batch lớn.",
-        "header": "cách chạy|lần gọi đầu|lần đầu ở hình dạng mới",
+        "header": "cách chạy|lần gọi đầu|lần gọi đầu với hình dạng mới",
         "latency": "độ trễ ổn định ở batch {} ({})",
     },
     "en": {

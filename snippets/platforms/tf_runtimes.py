@@ -103,9 +103,9 @@ NAMES = {"torch": "PyTorch", "eager": "TensorFlow", "graph": "+ tf.function", "x
 TEXT = {
     "vi": {
         "caption": "Vẫn mô hình ấy trong TensorFlow {tensorflow}, FP32, một luồng CPU. PyTorch "
-        "tức thời được đo lại trong cùng tiến trình để làm mốc.",
+        "chạy tức thời được đo lại trong cùng tiến trình để làm mốc.",
         "alt": "Độ trễ ổn định của ba chế độ TensorFlow và của PyTorch, ở batch nhỏ và lớn.",
-        "header": "cách chạy|lần gọi đầu|lần đầu ở hình dạng mới",
+        "header": "cách chạy|lần gọi đầu|lần gọi đầu với hình dạng mới",
         "latency": "độ trễ ổn định ở batch {} ({})",
     },
     "en": {

@@ -90,8 +90,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Số byte autograd giữ cho lượt ngược của mạng MNIST (không có dropout). Cột "
-        "cuối so sánh sau khi cộng thêm trọng số, gradient và trạng thái Adam vào cả hai bên.",
+        "caption": "Số byte mà autograd giữ lại để dùng ở lượt ngược của mạng MNIST (không có "
+        "dropout). Tỷ lệ ở cột cuối tính trên tổng bộ nhớ, gồm cả trọng số, gradient và trạng "
+        "thái của Adam.",
         "header": "Batch|Giữ lại, `float32`|Giữ lại, hỗn hợp|Tổng hỗn hợp / tổng `float32`",
     },
     "en": {

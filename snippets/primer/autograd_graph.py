@@ -28,11 +28,12 @@ def recorded_edges() -> list[tuple[str, str]]:
 
 TEXT = {
     "vi": {
-        "caption": "Đồ thị autograd ghi cho `(x**2 + 3 * x).sum()`, đọc ra từ `loss.grad_fn`. "
-        "Mũi tên chỉ chiều đi của gradient.",
-        "alt": "Từ phép lấy tổng qua phép cộng, tách thành hai nhánh rồi gặp nhau ở x.grad.",
+        "caption": "Đồ thị mà autograd ghi lại khi tính `(x**2 + 3 * x).sum()`, đọc ra từ "
+        "`loss.grad_fn`. Mũi tên chỉ chiều đi của gradient.",
+        "alt": "Gradient đi từ phép lấy tổng qua phép cộng, tách thành hai nhánh rồi gặp nhau "
+        "ở x.grad.",
         "SumBackward0": "gửi 1 cho mỗi phần tử",
-        "AddBackward0": "chuyển nguyên cho hai nhánh",
+        "AddBackward0": "gửi nguyên vẹn cho hai nhánh",
         "PowBackward0": "nhân với 2x",
         "MulBackward0": "nhân với 3",
         "AccumulateGrad": "cộng 2x + 3 vào x.grad",

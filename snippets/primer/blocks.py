@@ -33,7 +33,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Các khối trong `torch.nn`. Số tham số và hình dạng là do torch trả về; "
-        "hình dạng ghi cho một mẫu, bỏ chiều batch.",
+        "hình dạng trong bảng là của một mẫu, không kể chiều batch.",
         "header": "Khối|Công thức|Số tham số|Vào → ra",
     },
     "en": {

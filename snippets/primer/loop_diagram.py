@@ -9,9 +9,9 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Một bước huấn luyện. Hai ô xanh lam ghi đồ thị, hai ô cam ghi vào `.grad`, "
-        "và chỉ ô xanh lục thay đổi trọng số.",
-        "alt": "Một vòng: lấy batch, xoá, lượt xuôi, mất mát, lượt ngược, cập nhật.",
+        "caption": "Một bước huấn luyện. Hai ô xanh lam ghi lại đồ thị tính toán, hai ô cam "
+        "thay đổi `.grad`, và chỉ ô xanh lục thay đổi trọng số.",
+        "alt": "Một vòng: lấy batch, xoá gradient, lượt xuôi, mất mát, lượt ngược, cập nhật.",
         "steps": "lấy batch kế tiếp|1. xoá|2. lượt xuôi|3. mất mát|4. lượt ngược|5. cập nhật",
     },
     "en": {

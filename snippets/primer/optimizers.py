@@ -48,9 +48,9 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Các bộ tối ưu. Tốc độ học mặc định và trạng thái (số giá trị phải nhớ cho "
-        "mỗi tham số) đọc từ torch; hai cột cuối chỉ là lời khuyên.",
-        "header": "Bộ tối ưu|`lr` mặc định|Trạng thái|Nên thử|Dùng cho",
+        "caption": "Các bộ tối ưu. Tốc độ học mặc định và trạng thái (số giá trị phải lưu cho "
+        "mỗi tham số) được đọc từ torch; hai cột cuối chỉ là lời khuyên.",
+        "header": "Bộ tối ưu|`lr` mặc định|Trạng thái|`lr` nên thử|Dùng cho",
         "uses": "mốc so sánh|mạng tích chập, khi đã dò kỹ tốc độ học|lần thử đầu tiên|"
         "mô hình ngôn ngữ|bài toán nhỏ, không chia batch",
     },

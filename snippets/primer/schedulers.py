@@ -41,9 +41,10 @@ def learning_rates(name: str) -> list[float]:
 
 TEXT = {
     "vi": {
-        "caption": "Tốc độ học do năm bộ lập lịch của torch đặt ra. Biểu đồ cuối dùng một mất "
-        "mát xác thực giả định, ngừng giảm sau epoch thứ tư.",
-        "alt": "Năm lịch tốc độ học: bậc thang, hàm mũ, cosin, một chu kỳ và giảm khi chững.",
+        "caption": "Tốc độ học do năm bộ lập lịch của torch đặt ra. Ở biểu đồ cuối, ta giả "
+        "định mất mát trên tập xác thực ngừng giảm sau epoch thứ tư.",
+        "alt": "Năm lịch tốc độ học: bậc thang, hàm mũ, cosin, một chu kỳ và giảm khi mất mát "
+        "chững lại.",
         "epochs": "số epoch đã qua",
         "rate": "tốc độ học",
     },

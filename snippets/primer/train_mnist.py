@@ -116,10 +116,10 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mười epoch trên MNIST, và những ảnh kiểm tra mà mạng đọc sai với độ tự tin "
-        "cao nhất (nhãn → dự đoán).",
+        "caption": "Mười epoch trên MNIST, và những ảnh kiểm tra mà mạng đoán sai với độ tự "
+        "tin cao nhất (nhãn → dự đoán).",
         "curves": "Mất mát trên hai tập và độ chính xác trên tập kiểm tra sau mỗi epoch.",
-        "digits": "Các chữ số bị đọc sai, kèm nhãn và dự đoán của mạng.",
+        "digits": "Các chữ số bị đoán sai, kèm nhãn và dự đoán của mạng.",
         "train": "tập huấn luyện",
         "test": "tập kiểm tra",
         "loss": "mất mát",

@@ -132,8 +132,9 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Lượt xuôi của một khối, với 4 × 128 token. Lần gọi đầu được đo một lần với "
-        "bộ nhớ đệm biên dịch nguội, một lần với bộ nhớ đệm ấm; chưa tính công khởi tạo.",
-        "header": "chế độ|tăng tốc|nguội|ấm|hoà vốn sau (lần gọi)",
+        "bộ nhớ đệm biên dịch nguội, một lần với bộ nhớ đệm ấm; chưa tính thời gian khởi tạo.",
+        "header": "chế độ|mức tăng tốc|lần gọi đầu, nguội|lần gọi đầu, ấm|"
+        "hoà vốn sau (lần gọi)",
     },
     "en": {
         "caption": "The forward pass of one block, on 4 × 128 tokens. The first call is timed "

@@ -43,8 +43,9 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "FSDP cho 7 tỷ tham số trên tám thiết bị nối thành một vòng, bỏ qua độ trễ.",
-        "header": "đường truyền|thời gian truyền mỗi bước|số token mỗi thiết bị cần có",
+        "caption": "FSDP cho mô hình 7 tỷ tham số trên tám thiết bị nối thành một vòng, bỏ qua "
+        "độ trễ.",
+        "header": "đường truyền|thời gian truyền mỗi bước|số token tối thiểu cho mỗi thiết bị",
     },
     "en": {
         "caption": "FSDP for 7 billion parameters on a ring of eight devices, with no latency.",

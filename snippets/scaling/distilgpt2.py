@@ -114,9 +114,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "DistilGPT-2 viết tiếp câu “{}”. Chỉ ma trận trong các khối được làm tròn. "
-        "Cột thứ ba là phần xác suất bị chuyển sang token khác, tính trên một đoạn văn.",
-        "header": "số bit|cỡ các ma trận|xác suất bị lệch|phần viết tiếp",
+        "caption": "DistilGPT-2 viết tiếp câu “{}”. Chỉ các ma trận trong các khối được làm "
+        "tròn. Cột thứ ba là phần xác suất bị chuyển sang token khác, tính trên một đoạn văn.",
+        "header": "số bit|cỡ các ma trận|phần xác suất bị chuyển|phần viết tiếp",
     },
     "en": {
         "caption": "DistilGPT-2 continues “{}”. Only the blocks' matrices are rounded. The "

@@ -59,7 +59,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Thân vòng lặp của kernel được sinh, đã lược tên kiểu và phép đổi kiểu.",
+        "caption": "Thân vòng lặp của kernel do trình biên dịch sinh ra, đã lược bỏ tên kiểu "
+        "và phép đổi kiểu.",
         "header": "lệnh",
     },
     "en": {

@@ -54,8 +54,10 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Mô hình 7 tỷ tham số trên một A100, mỗi văn bản dài 2048 token. Hai cột "
-        "cuối là số token mỗi giây của cả batch, khi tính và khi không tính công nạp kernel.",
-        "header": "batch|số head KV|số bit|bộ nhớ|kể cả nạp kernel|không kể",
+        "cuối là số token mỗi giây của cả batch, khi tính và khi không tính thời gian nạp "
+        "kernel.",
+        "header": "batch|số đầu attention cho KV|số bit|bộ nhớ|token/s, kể cả nạp kernel|"
+        "token/s, không kể nạp kernel",
     },
     "en": {
         "caption": "A 7B model on one A100, with 2048 tokens in each text. The last two "

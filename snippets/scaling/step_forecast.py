@@ -54,8 +54,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Dự đoán của `explain` cho một bước GPT-2 với 8 × 1024 token trên H100: "
-        "thời gian chia theo thứ mà từng phép phải chờ.",
+        "caption": "Dự đoán của `explain` cho một bước GPT-2 với 8 × 1024 token trên H100. "
+        "Thời gian của mỗi phép toán được xếp vào cột ứng với yếu tố giới hạn tốc độ của phép "
+        "ấy.",
         "header": "kiểu|tính toán|bộ nhớ|phụ trội|cả bước",
     },
     "en": {

@@ -92,11 +92,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Bước nhanh nhất trong ba bước được ghi. Dòng thời gian vẽ các lời gọi "
-        "ở phía CPU, bỏ qua những lời gọi rất ngắn. "
-        "Bảng ghi tám phép có thời gian riêng lớn nhất.",
+        "caption": "Bước nhanh nhất trong ba bước đã ghi lại. Dòng thời gian vẽ các lời gọi ở "
+        "phía CPU, bỏ qua những lời gọi rất ngắn. Bảng liệt kê tám phép toán có thời gian "
+        "riêng lớn nhất.",
         "alt": "Dòng thời gian của ba giai đoạn, các phép nhân ma trận và các phép khác.",
-        "lanes": "forward|backward|update|phép nhân|phép khác",
+        "lanes": "lượt xuôi|lượt ngược|cập nhật|nhân ma trận|phép khác",
         "time": "thời gian (ms)",
         "header": "phép|số lần gọi|thời gian riêng|tỷ lệ",
     },

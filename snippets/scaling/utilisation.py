@@ -105,8 +105,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước huấn luyện, so với một phép nhân lớn cùng kiểu dữ liệu.",
-        "header": "kiểu|mái|dự đoán|đo được|MFU",
+        "caption": "Một bước huấn luyện, so với một phép nhân ma trận lớn có cùng kiểu dữ "
+        "liệu.",
+        "header": "kiểu|đường mái|dự đoán|đo được|MFU",
     },
     "en": {
         "caption": "One training step, against the rate of a large product in the same dtype.",

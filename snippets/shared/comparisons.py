@@ -101,7 +101,7 @@ def percent(number: float) -> Value:
 
 COMPARISON_TEXT = {
     "vi": {
-        "method": "cách làm",
+        "method": "phương án",
         "mean": "độ chính xác trên tập kiểm tra",
         "range": "thấp nhất – cao nhất",
         "verdict": "so với dòng đầu",

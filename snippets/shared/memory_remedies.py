@@ -88,7 +88,7 @@ class Trainee(nn.Module):
 
 
 RECIPE_NAMES = {
-    "vi": "chưa chữa|attention hợp nhất|autocast 16 bit|4 microbatch|lưu điểm kích hoạt|"
+    "vi": "ban đầu|attention hợp nhất|autocast 16 bit|4 microbatch|lưu điểm kích hoạt|"
     "mất mát chia 8 khúc|adapter hạng 8|hợp nhất + 16 bit + chia khúc",
     "en": "none|fused attention|16-bit autocast|4 microbatches|checkpointing|"
     "loss in 8 chunks|adapters of rank 8|fused + 16 bits + chunks",

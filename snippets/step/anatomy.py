@@ -8,8 +8,9 @@ from helpers.values import Data
 TEXT = {
     "vi": {
         "caption": "Một bước huấn luyện. Lượt xuôi đi xuống và lưu lại những gì lượt ngược "
-        "cần; lượt ngược đi lên; bộ tối ưu dùng các gradient để sửa trọng số.",
-        "alt": "Lượt xuôi đi xuống bên trái, lượt ngược đi lên ở giữa, cập nhật bên phải.",
+        "cần; lượt ngược đi lên; bộ tối ưu dùng các gradient để cập nhật trọng số.",
+        "alt": "Lượt xuôi đi xuống ở bên trái, lượt ngược đi lên ở giữa, phần cập nhật nằm bên "
+        "phải.",
         "heads": ["Lượt xuôi", "Lượt ngược", "Cập nhật"],
         "forward": ["Tầng 1\n784 → 256", "ReLU", "Tầng 2\n256 → 10", "Entropy chéo"],
         "backward": ["∂W₁, ∂b₁\n(không có ∂x)", "∂z", "∂W₂, ∂b₂\n∂h", "∂logits"],

@@ -51,7 +51,7 @@ TEXT = {
         "batch": "kích thước batch",
         "time": "thời gian mỗi mẫu (µs)",
         "measured": "đo được",
-        "free": "nếu thêm mẫu không tốn gì",
+        "free": "nếu việc thêm mẫu không tốn gì",
     },
     "en": {
         "caption": "The time of a step divided by its number of examples, at hidden width 256.",

@@ -89,8 +89,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước với tầng ẩn rộng 2, viết theo ba cách. Thanh xám là dự đoán: "
-        "mỗi phép được tính bằng giá đo được của một lời gọi tối giản.",
+        "caption": "Một bước với tầng ẩn rộng 2, viết theo ba cách. Thanh xám là dự đoán: ta "
+        "coi mỗi phép toán tốn thời gian bằng một lời gọi tối giản.",
         "alt": "Bốn thanh thời gian, từ dự đoán tới bước huấn luyện đầy đủ.",
         "time": "thời gian một bước (µs)",
         "bare_calls": "{} lời gọi tối giản",

@@ -97,10 +97,10 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Ước lượng trên giấy so với số đếm thật, rồi các phép làm việc thật. "
-        "Số đếm thật chỉ tính FLOP của phép nhân ma trận.",
+        "caption": "Bảng trên so sánh ước lượng trên giấy với kết quả đếm; bảng dưới liệt kê "
+        "các phép làm việc thật. Khi đếm FLOP, ta chỉ tính các phép nhân ma trận.",
         "compare": ["Đại lượng", "Trên giấy", "Đếm được"],
-        "list": ["Giai đoạn", "Các phép làm việc thật", "Lần gọi tạo view"],
+        "list": ["Giai đoạn", "Các phép làm việc thật", "Số lần gọi tạo view"],
         "forward": "Lượt xuôi",
         "backward": "Lượt ngược",
         "update": "Cập nhật",

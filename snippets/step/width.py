@@ -80,8 +80,9 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Thời gian một bước theo độ rộng tầng ẩn, bên cạnh hai số hạng của ước "
-        "lượng trên giấy, tính bằng hằng số của chính máy đo.",
-        "alt": "Thời gian một bước lúc đầu nằm ngang, sau đó tăng theo độ rộng tầng ẩn.",
+        "lượng trên giấy. Hai số hạng này được tính theo các thông số của chính máy đo.",
+        "alt": "Thời gian một bước lúc đầu gần như không đổi, sau đó tăng theo độ rộng tầng "
+        "ẩn.",
         "width": "độ rộng tầng ẩn",
         "time": "thời gian một bước (µs)",
         "measured": "đo được",

@@ -111,8 +111,8 @@ def claims(data: Data) -> Claims:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Gradient ở mỗi tiến trình lệch bao nhiêu so với gradient của cả batch: "
-        "chuẩn của hiệu chia cho chuẩn của gradient cả batch.",
+        "caption": "Độ lệch giữa gradient ở mỗi tiến trình và gradient của cả batch. Ta lấy "
+        "chuẩn (norm) của hiệu hai gradient, rồi chia cho chuẩn của gradient của cả batch.",
         "header": ["hạng (rank)", "trước all-reduce", "sau all-reduce"],
     },
     "en": {

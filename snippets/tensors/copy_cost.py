@@ -57,7 +57,8 @@ TEXT = {
     "vi": {
         "cpu": "Chép từ bộ nhớ chính sang bộ nhớ chính, trên một luồng.",
         "gpu": "Chép từ bộ nhớ thường của host sang GPU.",
-        "alt": "Thời gian chép nằm ngang khi kích thước nhỏ, rồi tăng tỷ lệ với số byte.",
+        "alt": "Thời gian chép gần như không đổi khi kích thước nhỏ, rồi tăng tỷ lệ với số "
+        "byte.",
         "size": "số byte",
         "time": "thời gian (µs)",
         "measured": "đo được",

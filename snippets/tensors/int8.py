@@ -75,10 +75,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Trọng số ngẫu nhiên của một tầng 784 × 256, đổi sang INT8 rồi đổi lại. "
-        "Nét đứt là cận ±s/2.",
-        "alt": "Sai số phân bố đều từ âm nửa bước đến dương nửa bước, không vượt ra ngoài.",
-        "error": "sai số, tính theo bước s",
+        "caption": "Trọng số ngẫu nhiên của một tầng 784 × 256, được đổi sang INT8 rồi đổi "
+        "ngược về số thực. Nét đứt là cận ±s/2.",
+        "alt": "Sai số phân bố đều trong khoảng cộng trừ nửa bước lượng tử, và không vượt ra "
+        "ngoài khoảng đó.",
+        "error": "sai số, tính theo bước lượng tử s",
         "count": "số trọng số",
         "plain": "nguyên trạng",
         "outlier": "có một giá trị ngoại lai",

@@ -71,7 +71,7 @@ TEXT = {
     "vi": {
         "caption": "Nhân hai ma trận {0} × {0} gồm toàn số 0 và 1, ở từng kiểu dữ liệu.",
         "alt": "Số phép tính mỗi giây của phép nhân ma trận, theo từng kiểu dữ liệu.",
-        "rate": "tỷ phép tính mỗi giây",
+        "rate": "tốc độ (tỷ phép tính mỗi giây)",
     },
     "en": {
         "caption": "One product of two {0} × {0} matrices of zeros and ones, in each type.",

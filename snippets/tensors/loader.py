@@ -110,7 +110,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một lượt qua {} ảnh MNIST đã nằm sẵn trong bộ nhớ, có xáo trộn. "
+        "caption": "Một lượt duyệt qua {} ảnh MNIST đã nằm sẵn trong bộ nhớ, có xáo trộn. "
         "Không tính thời gian khởi động tiến trình con (worker).",
         "alt": "Số ảnh mỗi giây theo kích thước batch, với ba cách tạo batch.",
         "batch": "kích thước batch",

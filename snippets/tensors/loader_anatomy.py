@@ -9,8 +9,8 @@ TEXT = {
     "vi": {
         "caption": "`DataLoader` với hai tiến trình con (worker), tô màu cam. Mỗi tiến trình "
         "có hàng đợi chỉ số riêng và tự ghép trọn một batch.",
-        "alt": "Bộ lấy mẫu chia chỉ số cho hai tiến trình con; các batch quay về qua một "
-        "hàng đợi chung rồi được xếp lại đúng thứ tự.",
+        "alt": "Bộ lấy mẫu phân phát các chỉ số cho hai tiến trình con; các batch quay về qua "
+        "một hàng đợi chung rồi được xếp lại đúng thứ tự.",
         "sampler": "bộ lấy mẫu: chọn chỉ số",
         "worker": "tiến trình con {}\nđọc, biến đổi, ghép",
         "queue": "hàng đợi kết quả, dùng chung",

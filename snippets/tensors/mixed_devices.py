@@ -57,7 +57,7 @@ def claims(data: Data) -> Claims:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Năm biểu thức trộn hai thiết bị. `model` nằm trên GPU.",
+        "caption": "Năm biểu thức dùng tensor từ hai thiết bị. `model` nằm trên GPU.",
         "header": ["biểu thức", "kết quả"],
         "ran": "một tensor trên `{}`",
     },

@@ -7,13 +7,13 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Năm quyết định bên dưới một lời gọi. Bên trái là dữ liệu trông ra sao; "
-        "bên phải là công việc diễn ra ở đâu và bằng cách nào.",
+        "caption": "Năm quyết định bên dưới một lời gọi. Nhánh trái cho biết dữ liệu được lưu "
+        "ra sao; nhánh phải cho biết công việc diễn ra ở đâu và bằng cách nào.",
         "alt": "Lời gọi model(x) rẽ thành hai nhánh: biểu diễn dữ liệu và ánh xạ thực thi.",
         "data": "biểu diễn dữ liệu",
         "work": "ánh xạ thực thi",
         "tensor": "1. x được lưu thế nào?\nhình dạng, sải bước, kiểu",
-        "module": "4. Trọng số thuộc về ai?\ncây mô-đun",
+        "module": "4. Trọng số thuộc đối tượng nào?\ncây mô-đun",
         "device": "2. x nằm ở đâu?\nthiết bị, đường truyền",
         "loader": "3. x đến bằng cách nào?\nquy trình dữ liệu",
         "kernel": "5. Đoạn mã nào chạy?\nchọn kernel",

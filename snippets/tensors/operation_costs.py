@@ -42,7 +42,7 @@ TEXT: Data = {
     "vi": {
         "caption": "Ba thủ tục BLAS với n = 1024, kiểu `float32`. Chữ hoa là ma trận n × n, "
         "x và y là vector, α là một số.",
-        "header": ["thủ tục", "tính", "FLOP", "số byte", "FLOP mỗi byte"],
+        "header": ["thủ tục", "công thức", "FLOP", "số byte", "FLOP mỗi byte"],
     },
     "en": {
         "caption": "Three BLAS routines at n = 1024, in `float32`. Capitals are n × n "

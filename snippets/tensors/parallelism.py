@@ -7,7 +7,8 @@ from helpers.values import Data
 
 TEXT: Data = {
     "vi": {
-        "caption": "Ba cách chia việc tính cho hai thiết bị, và thứ phải đi qua đường truyền.",
+        "caption": "Ba cách chia công việc cho hai thiết bị, và dữ liệu phải truyền trong mỗi "
+        "cách.",
         "alt": "Chia theo batch thì trao đổi gradient, theo tầng thì trao đổi giá trị kích "
         "hoạt, theo tensor thì trao đổi kết quả từng phần.",
         "rows": [

@@ -75,8 +75,8 @@ def claims(data: Data) -> Claims:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Chép từ host sang GPU. Cột cuối là thời gian Python bị giữ lại "
-        "ở phép chép lớn nhất, khi đã đặt `non_blocking=True`.",
+        "caption": "Chép từ host sang GPU. Cột cuối là thời gian Python phải chờ ở phép chép "
+        "lớn nhất, khi đã đặt `non_blocking=True`.",
         "alt": "Tốc độ chép theo kích thước, từ bộ nhớ thường và từ bộ nhớ ghim.",
         "size": "số byte",
         "rate": "tốc độ đạt được (GB/s)",

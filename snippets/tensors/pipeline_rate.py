@@ -36,7 +36,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Một mô hình giả định tiêu thụ mỗi giây 1000 ảnh màu 224 × 224.",
+        "caption": "Giả sử mỗi giây mô hình xử lý 1000 ảnh màu 224 × 224.",
         "rate": "nhịp cần đạt",
         "batch": "một batch 64 ảnh",
         "copy": "chép batch đó qua PCIe 4.0",

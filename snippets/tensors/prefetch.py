@@ -66,7 +66,7 @@ def claims(data: Data) -> Claims:
 TEXT: Data = {
     "vi": {
         "caption": "Thời gian cho mỗi batch khi việc nạp dữ liệu lâu gấp đôi bước huấn luyện. "
-        "Cả hai đều được mô phỏng bằng `time.sleep`; bộ nạp là thật.",
+        "Cả hai đều được mô phỏng bằng `time.sleep`; riêng bộ nạp dữ liệu thì chạy thật.",
         "header": ["số tiến trình con", "dự đoán", "đo được"],
     },
     "en": {

@@ -21,8 +21,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Huấn luyện 7 tỷ tham số bằng Adam trên tám thiết bị. Số byte tính cho một "
-        "thiết bị, chưa kể giá trị kích hoạt và tầng đang được ráp lại.",
+        "caption": "Huấn luyện mô hình 7 tỷ tham số bằng Adam trên tám thiết bị. Số byte được "
+        "tính cho một thiết bị, chưa kể giá trị kích hoạt và tầng đang được ráp lại.",
         "header": "phần được chia|phải giữ|phải gửi mỗi bước",
         "nothing": "không chia gì",
         "optimiser": "trạng thái bộ tối ưu, trọng số gốc",

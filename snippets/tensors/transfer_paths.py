@@ -32,7 +32,7 @@ TEXT: Data = {
     "vi": {
         "caption": "Thời gian tối thiểu để chuyển ma trận 1000 × 1000 `float32`, "
         "theo băng thông danh định và bỏ qua độ trễ.",
-        "header": ["đường truyền", "nối", "GB/s", "thời gian"],
+        "header": ["đường truyền", "nối giữa", "GB/s", "thời gian"],
         "ends": ["host và GPU", "host và GPU", "hai GPU", "GPU và bộ nhớ của nó"],
     },
     "en": {

@@ -73,8 +73,9 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Chuyển vị một ma trận vuông `float32`: chỉ tạo view, hay chép thật.",
-        "alt": "Thời gian tạo view, chép thường và chép chuyển vị theo cạnh của ma trận.",
-        "side": "cạnh của ma trận",
+        "alt": "Thời gian tạo view, chép thường và chép chuyển vị, theo độ dài cạnh của ma "
+        "trận.",
+        "side": "độ dài cạnh của ma trận",
         "time": "thời gian (µs)",
         "view": "view",
         "plain": "chép thường",

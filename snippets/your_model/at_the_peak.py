@@ -37,7 +37,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Lúc bộ nhớ cao nhất, GPT-2 giữ những gì: 8 × 1024 token, FP32, AdamW.",
+        "caption": "Những gì GPT-2 giữ vào lúc dùng nhiều bộ nhớ nhất (8 × 1024 token, FP32, "
+        "AdamW).",
         "header": "Khoản|Số giá trị|Bộ nhớ",
         "parts": "trọng số|hai mô-men của AdamW|giá trị kích hoạt của các khối|"
         "các tỷ phần attention|ba bảng của hàm mất mát",
@@ -53,7 +54,7 @@ TEXT = {
 
 def show(data: Data, lang: str) -> Result:
     text, sizes = TEXT[lang], map(byte_size, alive_at_the_peak().values())
-    formulas = ["N", "2 N", "16 n B T d", "n B h T²", "3 B T V"]
+    formulas = ["P", "2 P", "16 n B S d", "n B h S²", "3 B S V"]
     rows = list(zip(text["parts"].split("|"), formulas, sizes, strict=True))
     return Result(text["caption"], Table(text["header"].split("|"), rows))
 

@@ -36,7 +36,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mỗi hàng là một token: tỷ phần nó lấy từ từng token, và đầu ra của nó.",
+        "caption": "Mỗi hàng ứng với một token, gồm các tỷ phần mà token ấy lấy từ từng token, "
+        "và đầu ra của nó.",
         "output": "Đầu ra",
     },
     "en": {

@@ -50,7 +50,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước huấn luyện bốn tầng vuông bằng AdamW.",
+        "caption": "Một bước huấn luyện bằng AdamW cho mạng gồm bốn tầng tuyến tính cùng độ "
+        "rộng.",
         "header": "Tensor|Độ rộng|Số phép|GFLOP|Mức bộ nhớ cao nhất",
         "rows": "thật|giả|giả",
     },

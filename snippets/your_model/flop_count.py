@@ -1,4 +1,4 @@
-"""How many FLOPs does it take to train a GPT on one token, and how close is 6N?"""
+"""How many FLOPs does it take to train a GPT on one token, and how close is 6P?"""
 
 from dataclasses import replace
 from functools import cache
@@ -69,8 +69,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Số MFLOP để huấn luyện GPT-2 trên một token của chuỗi dài 1024. Cột đếm "
-        "là của `FlopCounterMode`, trên thiết bị `meta`.",
+        "caption": "Số MFLOP để huấn luyện GPT-2 trên một token của chuỗi dài 1024. Cột “Đếm "
+        "được” là kết quả của `FlopCounterMode`, trên thiết bị `meta`.",
         "header": "Bộ phận|Công thức|Đếm được|Tỷ lệ",
         "parts": "bốn phép chiếu của attention|MLP|tầng ra|chấm điểm và trộn",
     },

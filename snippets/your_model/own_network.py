@@ -42,7 +42,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Tám loại phép tốn thời gian nhất trên T4, theo dự đoán.",
+        "caption": "Tám loại phép toán tốn thời gian nhất trên T4, theo dự đoán.",
         "header": "Phép|Số lần gọi|GFLOP|Đọc và ghi|Thời gian (ms)",
     },
     "en": {

@@ -136,8 +136,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước huấn luyện: GPT nhỏ trên một luồng CPU, hoặc GPT-2 trên GPU. Bốn "
-        "hàng đầu bấm giờ từng phép một, nên cộng lại không đúng bằng hàng cuối.",
+        "caption": "Một bước huấn luyện: GPT nhỏ trên một luồng CPU, hoặc GPT-2 trên GPU. Ở "
+        "bốn hàng đầu tiên, từng phép toán được bấm giờ riêng, nên tổng của bốn hàng không "
+        "đúng bằng hàng cuối.",
         "header": "Loại phép|Dự đoán|Đo được|Đo / dự đoán",
         "products": "nhân ma trận",
         "attention": "attention hợp nhất",

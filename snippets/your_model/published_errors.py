@@ -35,8 +35,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Sai số của công cụ nhỏ so với các số đo đã công bố, mỗi chấm một lượt. "
-        "Chấm bên trái vạch 0 là dự đoán ngắn hơn thực tế.",
+        "caption": "Sai số của công cụ nhỏ so với các số đo đã công bố; mỗi chấm là một lượt "
+        "chạy. Chấm nằm bên trái vạch 0 nghĩa là thời gian dự đoán ngắn hơn thực tế.",
         "alt": "Sai số trên tám GPU. Phần lớn các chấm nằm hơi lệch về bên trái vạch 0.",
         "x": "sai số của thời gian dự đoán (%)",
     },

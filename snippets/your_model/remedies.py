@@ -138,9 +138,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Bốn chuỗi, trên một GPT hẹp (CPU, một luồng) hoặc GPT-2 (GPU). Máy nào "
-        "tính 16 bit quá chậm thì không có hai hàng 16 bit.",
-        "header": "Cách chữa|Bộ nhớ cao nhất, dự đoán|Bộ nhớ cao nhất, đo được|Thời gian",
+        "caption": "Một bước huấn luyện với batch gồm bốn chuỗi, trên một GPT có độ rộng nhỏ "
+        "(CPU, một luồng) hoặc GPT-2 (GPU). Nếu máy chạy quá chậm với kiểu 16 bit thì bảng "
+        "không có hai hàng dùng 16 bit.",
+        "header": "Cách chữa|Mức bộ nhớ cao nhất (dự đoán)|Mức bộ nhớ cao nhất (đo được)|"
+        "Thời gian",
     },
     "en": {
         "caption": "Four sequences: a narrow GPT on one CPU thread, or GPT-2 on a GPU. The "

@@ -69,11 +69,11 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Bộ nhớ trong hai bước đầu của GPT-2, đếm trên tensor giả.",
-        "alt": "Hai con sóng bộ nhớ. Sóng thứ hai cao hơn và vượt dung lượng của card.",
-        "x": "thứ tự của phép",
+        "alt": "Hai con sóng bộ nhớ. Con sóng thứ hai cao hơn và vượt dung lượng của card.",
+        "x": "số thứ tự của phép toán",
         "y": "đang chiếm (GB)",
         "step": "bước {}",
-        "room": "chỗ trống trên T4",
+        "room": "bộ nhớ khả dụng của T4",
     },
     "en": {
         "caption": "The bytes alive through GPT-2's first two steps, counted on fake tensors.",

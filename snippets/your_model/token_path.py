@@ -33,8 +33,9 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Đường đi của một token qua GPT-2. Bên phải là số giá trị biểu diễn nó.",
-        "alt": "Token qua embedding, rồi attention và MLP lặp 12 lần, rồi tầng ra.",
+        "caption": "Đường đi của một token qua GPT-2. Cột bên phải cho biết mỗi chặng dùng bao "
+        "nhiêu con số để biểu diễn token.",
+        "alt": "Token đi qua embedding, qua 12 khối gồm attention và MLP, rồi tới tầng ra.",
         "boxes": "token|embedding|attention:\nđọc các token trước|MLP:\nxử lý riêng từng token|"
         "tầng ra|logit",
         "repeat": "× 12 khối",

@@ -113,7 +113,7 @@ def test_a_skipped_snippet_gives_its_reason_and_no_number(small, run):
     small.edit_snippet("demo/first", "COUNT = 3", 'DEVICES = ("tpu",)')
     assert "1 skipped" in run("build")
     assert "needs a TPU device" in small.html()
-    assert "cần thiết bị TPU" in small.html("")
+    assert "cần có thiết bị TPU" in small.html("")
     assert texts(small.html(), ".value") == ["not measured"] * 2
     assert texts(small.html(), "[data-claim=skipped]")
 

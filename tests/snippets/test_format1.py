@@ -89,4 +89,4 @@ def test_a_released_reason_for_skipping_is_translated(small, run, readers_record
     readers_record.write_text(json.dumps(fields | {"skipped": "needs a CPU or CUDA device"}))
     run("build", "--machine", "mine")
     assert "needs a CPU or CUDA device" in small.html()
-    assert "cần thiết bị CPU hoặc CUDA" in small.html("")
+    assert "cần có thiết bị CPU hoặc CUDA" in small.html("")

@@ -9,20 +9,26 @@ WORDS = {
         "{}: {} and {} at the peak (modelled)",
         "{}: {}, mức bộ nhớ cao nhất {} (ước tính)",
     ),
-    "fits": ("It fits in the {} free for tensors.", "Vừa trong {} dành cho tensor."),
+    "fits": ("It fits in the {} free for tensors.", "Đủ bộ nhớ: máy có {} dành cho tensor."),
     "too large": (
         "It does not fit in the {} free for tensors.",
-        "Không vừa trong {} dành cho tensor.",
+        "Không đủ bộ nhớ: máy chỉ có {} dành cho tensor.",
     ),
     "no size": (
         "This machine's memory is not known.",
         "Chưa biết máy này có bao nhiêu bộ nhớ.",
     ),
-    "largest": ("The largest batch that fits is {}.", "Batch lớn nhất còn vừa là {}."),
-    "none fits": ("Not even a batch of 1 fits.", "Batch chỉ một mẫu cũng không vừa."),
+    "largest": (
+        "The largest batch that fits is {}.",
+        "Cỡ batch lớn nhất còn vừa bộ nhớ là {}.",
+    ),
+    "none fits": (
+        "Not even a batch of 1 fits.",
+        "Ngay cả batch một mẫu cũng không vừa bộ nhớ.",
+    ),
     "no largest": (
         "The largest batch was not found: other sizes could not be traced.",
-        "Không tìm được batch lớn nhất, vì không lần theo vết được ở cỡ khác.",
+        "Không tìm được cỡ batch lớn nhất, vì không thể lần theo vết với cỡ batch khác.",
     ),
     "bound by": ("Bound by {} ({}), mostly in {}.", "Bị giới hạn bởi {} ({}), chủ yếu ở {}."),
     "measured": (
@@ -33,8 +39,8 @@ WORDS = {
     "memory": ("memory", "băng thông"),
     "arithmetic": ("arithmetic", "tính toán"),
     "phase": ("Phase", "Giai đoạn"),
-    "module": ("Slowest modules", "Mô-đun lâu nhất"),
-    "operation": ("Slowest operations", "Phép lâu nhất"),
+    "module": ("Slowest modules", "Mô-đun chậm nhất"),
+    "operation": ("Slowest operations", "Phép toán chậm nhất"),
     "columns": (
         "Time|Work|Moved|Peak|Bound by",
         "Thời gian|Phép tính|Đọc ghi|Mức cao nhất|Giới hạn",
@@ -55,16 +61,16 @@ WORDS = {
     "autocast": ("autocast", "autocast"),
     "checkpointing": ("checkpointing", "lưu điểm kích hoạt"),
     "accumulation": ("accumulation", "tích luỹ gradient"),
-    "fused_optimizer": ("fused optimizer", "bộ tối ưu hợp nhất"),
+    "fused_optimizer": ("fused optimizer", "bộ tối ưu dạng hợp nhất"),
     "fusion": ("fusion", "hợp nhất"),
-    "cuda_graphs": ("CUDA graphs", "đồ thị CUDA"),
+    "cuda_graphs": ("CUDA graphs", "CUDA graph"),
     "yes": ("yes", "có"),
     "no": ("no", "không"),
     "bounds": (
         "≥ marks a bound: the best that the remedy could do. The others were traced.",
-        "Dấu ≥ là cận dưới: cách đó không thể tốt hơn. Các dòng khác được lần theo vết lại.",
+        "Dấu ≥ chỉ cận dưới (mức tốt nhất có thể). Các dòng khác có được nhờ lần theo vết.",
     ),
-    "not traced": ("Could not trace {}: {}", "Không lần theo vết được với {}: {}"),
+    "not traced": ("Could not trace {}: {}", "Không thể lần theo vết với {}: {}"),
     "time error": (
         "Time: off by {} on average and {} at worst, in {} {} steps on such a machine.",
         "Thời gian: lệch trung bình {}, nhiều nhất {}, qua {} bước {} trên loại máy này.",
@@ -87,7 +93,7 @@ WORDS = {
     ),
     "host bound": (
         "The GPU often waits for the host, whose speed is assumed; expect a longer step.",
-        "GPU thường phải chờ CPU, mà tốc độ CPU chỉ là giả định; bước thật dễ lâu hơn.",
+        "GPU thường phải chờ CPU, mà tốc độ CPU chỉ là giả định; thực tế thường lâu hơn.",
     ),
     "convolutions": (
         "Convolutions are priced as batched products, without cuDNN's workspace.",
@@ -103,7 +109,7 @@ WORDS = {
     ),
     "emulated": (
         "This GPU has no bfloat16 arithmetic, so it is priced as float32. Use float16.",
-        "GPU này không có mạch tính bfloat16, nên được tính như float32. Hãy dùng float16.",
+        "GPU này không có mạch tính bfloat16, nên ta tính như float32. Hãy dùng float16.",
     ),
     "eval mode": (
         "The model is in eval mode, so dropout is off. To count it, call train() first.",

@@ -15,15 +15,18 @@ REASONS = {
         "cần trình biên dịch chạy được; bản trên máy báo lỗi: {}",
     ),
     "package": ("needs the package {}", "cần gói {}"),
-    "device": ("needs a {} device", "cần thiết bị {}"),
+    "device": ("needs a {} device", "cần có thiết bị {}"),
     "capability": (
         "needs a GPU of compute capability {} or later",
-        "cần GPU có compute capability từ {}",
+        "cần GPU có compute capability từ {} trở lên",
     ),
     "mps": ("needs what MPS lacks: {}", "cần tính năng mà MPS không có: {}"),
-    "memory": ("needs more free {} memory", "không đủ bộ nhớ {} còn trống"),
+    "memory": ("needs more free {} memory", "{} không còn đủ bộ nhớ trống"),
     "kernels": ("needs a torch built for this GPU", "cần bản torch hỗ trợ GPU này"),
-    "busy": ("needs the GPU, which another program holds", "GPU đang bị chương trình khác giữ"),
+    "busy": (
+        "needs the GPU, which another program holds",
+        "GPU đang bị chương trình khác chiếm dụng",
+    ),
 }
 ENGLISH_REASONS = {code: english for code, (english, _) in REASONS.items()}
 VIETNAMESE_REASONS = {code: vietnamese for code, (_, vietnamese) in REASONS.items()}

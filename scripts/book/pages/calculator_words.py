@@ -23,7 +23,7 @@ LABELS = {
     "tax": ("Thuế điều phối", "Dispatch tax"),
     "ceiling": ("Trần tăng tốc", "Ceiling on the speed-up"),
     "compile": ("Thời gian biên dịch (s)", "Compile time (s)"),
-    "eager": ("Mỗi lần gọi/mẫu, chạy tức thời (µs)", "A call or example, eager (µs)"),
+    "eager": ("Mỗi lần gọi (hoặc mẫu), chạy tức thời (µs)", "A call or example, eager (µs)"),
     "compiled": ("Sau khi biên dịch (µs)", "The same, compiled (µs)"),
     "saved": ("Mỗi lần tiết kiệm được", "Saved each time"),
     "speedup": ("Mức tăng tốc", "Speed-up"),
@@ -52,7 +52,7 @@ LABELS = {
     "layers": ("Số tầng", "Layers"),
     "width": ("Độ rộng", "Width"),
     "heads": ("Số đầu attention (head)", "Attention heads"),
-    "kv_heads": ("Số head cho key và value", "Key and value heads"),
+    "kv_heads": ("Số đầu attention cho khoá và giá trị", "Key and value heads"),
     "vocabulary": ("Cỡ bộ từ vựng", "Vocabulary"),
     "sequence": ("Số token mỗi chuỗi", "Tokens in a sequence"),
     "autocast": ("autocast, trọng số FP32", "autocast, FP32 weights"),
@@ -68,13 +68,13 @@ LABELS = {
     "devices": ("Số card", "Cards"),
     "sharding": ("Chia cho các card (sharding)", "Sharded between the cards"),
     "stage 0": ("Không chia (DDP)", "Nothing (DDP)"),
-    "stage 1": ("Trạng thái (ZeRO-1)", "State (ZeRO-1)"),
+    "stage 1": ("Trạng thái bộ tối ưu (ZeRO-1)", "State (ZeRO-1)"),
     "stage 2": ("Thêm gradient (ZeRO-2)", "Gradients too (ZeRO-2)"),
     "stage 3": ("Thêm trọng số (FSDP)", "Weights too (FSDP)"),
     "memory note": (
-        "1 GB là 10⁹ byte. Card ghi 80 GB thật ra có gần 80 GiB, tức là nhiều hơn chừng 6%, "
-        "nhưng ở đây, cũng như trong bài, ta vẫn tính là 80 GB. Phần bộ nhớ chừa lại là con "
-        "số giả định, dành cho ngữ cảnh CUDA, vùng nhớ tạm và hao hụt do phân mảnh.",
+        "1 GB là 10⁹ byte. Card được ghi là 80 GB thật ra có gần 80 GiB, tức là nhiều hơn "
+        "chừng 6%, nhưng ở đây, cũng như trong bài, ta vẫn tính là 80 GB. Phần bộ nhớ chừa lại "
+        "là con số giả định, dành cho ngữ cảnh CUDA, vùng nhớ tạm và hao hụt do phân mảnh.",
         "1 GB is 10⁹ bytes. A card sold as 80 GB holds nearly 80 GiB, about 6% more; here, as "
         "in the text, it counts as 80 GB. What is left for the runtime is an assumption, and "
         "covers the CUDA context, workspaces and fragmentation.",
@@ -195,7 +195,7 @@ VERDICTS = {
             "It does not fit even at batch 1, which needs {} with the runtime's share.",
         ),
         "heads": (
-            "Số head cho key và value không thể lớn hơn số đầu attention (head).",
+            "Số đầu attention cho khoá và giá trị không thể lớn hơn tổng số đầu attention.",
             "There cannot be more key and value heads than attention heads.",
         ),
     },

@@ -39,7 +39,7 @@ WORDS = {
         "in the site's folder and open `localhost:8000`.",
     ),
     "cores": ("{} lõi", "{} cores"),
-    "images": ("lấy từ tập đầy đủ gồm {} ảnh", "drawn from the full set of {} images"),
+    "images": ("dữ liệu lấy từ bộ đầy đủ ({} ảnh)", "drawn from the full set of {} images"),
     "sample": ("chỉ dùng tập mẫu gồm {} ảnh", "on the sample of {} images"),
     "data": ("dữ liệu thô", "raw data"),
     "output": ("Kết quả in ra", "Output"),
