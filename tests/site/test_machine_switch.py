@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from book.cli import main
 from small_book import SmallBook
@@ -114,6 +115,14 @@ def test_claims_are_listed_as_sentences_with_differences_first(visit, small_site
     assert holds == "✓ holds on m00, m01, m02, m03 and 45 more"
     page.click(".claim-list a")
     page.wait_for_selector(":target > [data-claim=holds]")
+
+
+def test_a_sentence_with_two_claims_is_listed_once(site):
+    listed = BeautifulSoup((site / "en/machines/index.html").read_text("utf-8"), "html.parser")
+    for section in listed.select(".claim-list ul"):
+        sentences = [link.text for link in section.select("a")]
+        assert len(sentences) == len(set(sentences))
+    assert len(listed.select(".claim-list a")) > 100
 
 
 def test_a_machine_that_cannot_be_loaded_is_not_claimed(visit, small_site):

@@ -53,10 +53,11 @@ def by_section(view: PageView, sentences: Sequence[ClaimSentence], with_verdicts
     """A sentence says "it" and "both", so each stands under the title of its section."""
     html = ""
     for (title, heading), members in groupby(sentences, lambda s: (s.page.title, s.heading)):
-        items = (
-            linked(view, sentence) + (verdicts(view, sentence) if with_verdicts else "")
-            for sentence in members
-        )
+        items = []
+        for _, claims in groupby(members, lambda s: s.markdown):  # a sentence may make several
+            first, *others = claims
+            marks = dict.fromkeys(verdicts(view, s) for s in (first, *others) if with_verdicts)
+            items.append(linked(view, first) + "".join(marks))
         html += tag("p", with_code(" › ".join(filter(None, [title, heading]))), class_="place")
         html += tag("ul", "".join(tag("li", item) for item in items))
     return html
