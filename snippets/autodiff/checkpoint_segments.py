@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from helpers.plots import GREY, RED, chart, legend_above
+from helpers.plots import GREY, RED, chart, legend_above, logarithmic
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value
 from shared.live_bytes import LiveBytes, count_wave, relu_stack, segmented_loss
@@ -84,9 +84,9 @@ def show(data: Data, lang: str) -> Result:
     k = np.geomspace(1, layers)
     axes.plot(k, k + layers / k, "--", color=GREY, label="k + n/k")
     axes.axhline(data["plain"], color=RED, linestyle=":", label=text["plain"])
-    axes.set(xscale="log", xlabel=text["x"], ylabel=text["y"], ylim=(0, None))
+    logarithmic(axes, "x")
+    axes.set(xlabel=text["x"], ylabel=text["y"], ylim=(0, None))
     axes.set_xticks(data["segments"], map(str, data["segments"]))
-    axes.minorticks_off()
     legend_above(figure, 3)
     return Result(text["caption"], figure)
 

@@ -25,7 +25,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Vết tính của chế độ xuôi cho x² sin x tại x = 2.",
+        "caption": "Các bước tính của chế độ xuôi cho x² sin x tại x = 2.",
         "header": "Bước|Giá trị|Quy tắc|Tiếp tuyến",
     },
     "en": {

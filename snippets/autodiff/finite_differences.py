@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from helpers.plots import chart, legend_above
+from helpers.plots import chart, legend_above, logarithmic
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value
 
@@ -48,8 +48,9 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     figure, axes = chart(text["alt"], 2.8)
-    axes.loglog(STEPS, [difference_error(h, np.float32) for h in STEPS], "o-", label="FP32")
-    axes.loglog(STEPS, [difference_error(h, np.float64) for h in STEPS], "s-", label="FP64")
+    logarithmic(axes)
+    axes.plot(STEPS, [difference_error(h, np.float32) for h in STEPS], "o-", label="FP32")
+    axes.plot(STEPS, [difference_error(h, np.float64) for h in STEPS], "s-", label="FP64")
     axes.set(xlabel=text["step"], ylabel=text["error"])
     legend_above(figure)
     return Result(text["caption"], figure)

@@ -7,7 +7,7 @@ import torch
 from torch.func import grad, jacfwd, jacrev
 from torch.utils.benchmark import Timer
 
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -115,7 +115,8 @@ def show(data: Data, lang: str) -> Result:
         for mode, marker in [("forward", "o"), ("reverse", "s")]:
             samples = [readings[mode] for readings in data[growing]]
             plot_samples(axes, data["sizes"], samples, 1e3, label=text[mode], marker=marker)
-        axes.set(xscale="log", yscale="log", xlabel=text[growing], ylabel=text["time"])
+        logarithmic(axes)
+        axes.set(xlabel=text[growing], ylabel=text["time"])
     legend_above(figure)
     return Result(text["caption"], figure)
 

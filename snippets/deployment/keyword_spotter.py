@@ -71,7 +71,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Các tầng của DS-CNN-S, cùng lượng flash và RAM mà mạng này và một biến thể "
+        "caption": "Các tầng của DS-CNN-S, kèm lượng flash và RAM mà mạng này và một biến thể "
         "rộng hơn cần dùng. Số liệu được tính từ hình dạng các tensor của mô-đun, không phải "
         "đo trên vi điều khiển.",
         "alt": "Flash và RAM của hai mô hình ở FP32 và INT8, theo phần trăm so với giới hạn.",

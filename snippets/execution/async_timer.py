@@ -7,7 +7,7 @@ from functools import partial
 import torch
 
 from helpers.device import synchronize
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.values import Claims, Data, Value, duration, median, ratio
 
@@ -96,7 +96,8 @@ def show(data: Data, lang: str) -> Result:
     figure, axes = chart(text["alt"])
     for reading in ("finished", "returned"):
         plot_samples(axes, data["sides"], data[reading], scale=1e6, label=text[reading])
-    axes.set(xscale="log", yscale="log", xlabel=text["side"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["side"], ylabel=text["time"])
     axes.set_xticks(data["sides"], [str(side) for side in data["sides"]])
     axes.set_xticks([], minor=True)
     legend_above(figure)

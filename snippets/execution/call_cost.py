@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREY, chart, legend_above, plot_samples
+from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -85,7 +85,8 @@ def show(data: Data, lang: str) -> Result:
     plot_samples(axes, data["calls"], data["seconds"], scale=1e6, label=text["measured"])
     overhead = np.array(data["calls"]) * median(slopes(data)) * 1e6
     axes.plot(data["calls"], overhead, "--", color=GREY, label=text["fit"])
-    axes.set(xscale="log", yscale="log", xlabel=text["calls"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["calls"], ylabel=text["time"])
     legend_above(figure)
     return Result(text["caption"], figure)
 

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -103,7 +103,8 @@ def show(data: Data, lang: str) -> Result:
     figure, axes = chart(text["alt"])
     for mode in ("eager", "replay"):
         plot_samples(axes, data["lengths"], data[mode], scale=1e6, label=text[mode])
-    axes.set(xscale="log", yscale="log", xlabel=text["length"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["length"], ylabel=text["time"])
     legend_above(figure)
     rows: list[list[Value | int]] = []
     for end in (0, -1):

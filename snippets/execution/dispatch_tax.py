@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.plots import ORANGE, chart
+from helpers.plots import ORANGE, chart, logarithmic
 from helpers.report import Result, report
 from helpers.values import Data, Value
 from shared.assumptions import OVERHEAD_US
@@ -56,7 +56,8 @@ def show(data: Data, lang: str) -> Result:
         label = f"{Value(kernel, 'µs')}: {tax_percent(kernel)}"
         axes.plot(*point, "o", color=ORANGE)
         axes.annotate(label, point, xytext=(7, 4), textcoords="offset points")
-    axes.set(xscale="log", ylim=(0, 108), xlabel=text["kernel"], ylabel=text["tax"])
+    logarithmic(axes, "x")
+    axes.set(ylim=(0, 108), xlabel=text["kernel"], ylabel=text["tax"])
     return Result(text["caption"].format(Value(OVERHEAD_US, "µs")), figure)
 
 

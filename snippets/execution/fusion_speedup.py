@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREEN, GREY, chart, legend_above, plot_samples
+from helpers.plots import GREEN, GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -94,7 +94,8 @@ def show(data: Data, lang: str) -> Result:
     figure, (times, gains) = chart(text["alt"], 4.6, nrows=2, sharex=True)
     for mode in ("eager", "compiled"):
         plot_samples(times, sizes, data[mode], scale=1e6, label=text[mode])
-    times.set(xscale="log", yscale="log", ylabel=text["time"])
+    logarithmic(times)
+    times.set(ylabel=text["time"])
     plot_samples(gains, sizes, list(np.divide(data["eager"], data["compiled"])), color=GREEN)
     gains.axhline(8, color=GREY, linestyle="--")
     gains.axhline(1, color=GREY)
@@ -102,9 +103,9 @@ def show(data: Data, lang: str) -> Result:
     gains.annotate(
         text["even"], (sizes[-1], 1), (0, 4), textcoords="offset points", size=9, ha="right"
     )
-    gains.set(yscale="log", xlabel=text["size"], ylabel=text["speedup"])
+    logarithmic(gains, "y")
+    gains.set(xlabel=text["size"], ylabel=text["speedup"])
     gains.set_yticks([0.5, 1, 2, 4, 8, 16], ["0.5×", "1×", "2×", "4×", "8×", "16×"])
-    gains.set_yticks([], minor=True)
     legend_above(figure)
     return Result(text["caption"], figure)
 

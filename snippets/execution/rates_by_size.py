@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREY, ORANGE, chart, plot_samples
+from helpers.plots import GREY, ORANGE, chart, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, byte_size, median, typical
@@ -102,11 +102,12 @@ def show(data: Data, lang: str) -> Result:
     plot_samples(lower, data["sides"], data["products"], scale=1e-9, color=ORANGE)
     for axes, rates in [(upper, data["copies"]), (lower, data["products"])]:
         axes.axhline(median(rates[-1]) / 1e9, color=GREY, linestyle="--")
-    upper.set(xscale="log", xlabel=text["sizes"], ylabel="GB/s", ylim=(0, None))
-    lower.set(xscale="log", xlabel=text["sides"], ylabel="GFLOP/s", ylim=(0, None))
+    logarithmic(upper, "x")
+    upper.set(xlabel=text["sizes"], ylabel="GB/s", ylim=(0, None))
+    logarithmic(lower, "x")
+    lower.set(xlabel=text["sides"], ylabel="GFLOP/s", ylim=(0, None))
     ticks = [side for side in data["sides"] if side.bit_count() == 1]
     lower.set_xticks(ticks, map(str, ticks))
-    lower.minorticks_off()
     return Result(text["caption"], figure)
 
 

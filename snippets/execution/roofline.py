@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import BLUE, GREY, ORANGE, chart, legend_above
+from helpers.plots import BLUE, GREY, ORANGE, chart, legend_above, logarithmic
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, typical
@@ -170,7 +170,8 @@ def show(data: Data, lang: str) -> Result:
         )
         times = [duration(predicted_seconds(data, name)), duration(operation["seconds"])]
         rows.append([f"{letter}: {text[name]}", intensity, *times])
-    axes.set(xscale="log", yscale="log", xlabel=text["intensity"], ylabel="GFLOP/s")
+    logarithmic(axes)
+    axes.set(xlabel=text["intensity"], ylabel="GFLOP/s")
     axes.margins(y=0.12)
     legend_above(figure)
     return Result(text["caption"], figure, Table(text["header"].split("|"), rows))

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from helpers.plots import BLUE, GREEN, GREY, RED, chart, legend_above
+from helpers.plots import BLUE, GREEN, GREY, RED, chart, legend_above, logarithmic
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads
 from helpers.values import Claims, Data, Value
@@ -162,7 +162,8 @@ def show(data: Data, lang: str) -> Result:
     axes.plot(data["rates"], smoothed(data["losses"]), color=BLUE, label=text["smooth"])
     axes.axvline(rates["tenth"], linestyle="--", color=GREEN, label=text["tenth"])
     axes.axvline(rates["bottom"], linestyle=":", color=RED, label=text["bottom"])
-    axes.set(xscale="log", ylim=(0, 4), xlabel=text["rate"], ylabel=text["loss"])
+    logarithmic(axes, "x")
+    axes.set(ylim=(0, 4), xlabel=text["rate"], ylabel=text["loss"])
     legend_above(figure)
     chosen = chosen_candidate(data)
     label = f"{text['chosen']}, {Value(rates[chosen], digits=2)}"

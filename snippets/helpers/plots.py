@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 # The site swaps these two for its dark theme; the others suit both themes.
 INK = "#1f2430"
@@ -46,6 +47,31 @@ def chart(alt: str, height: float = 3.1, **grid: Any) -> tuple[Figure, Any]:
     figure, axes = plt.subplots(figsize=(5.2, height), layout="constrained", **grid)
     figure.set_label(alt)
     return figure, axes
+
+
+class LogTicks(LogLocator):
+    """At powers of ten, and also at two and five times them if the axis spans few."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        if max(vmin, vmax) > 300 * min(vmin, vmax):
+            return super().tick_values(vmin, vmax)
+        return LogLocator(subs=(1, 2, 5), numticks=9).tick_values(vmin, vmax)
+
+
+def log_label(value: float, _position: object = None) -> str:
+    if 1e-3 <= value < 1e4:
+        return f"{value:g}"
+    digits, power = f"{value:e}".split("e")
+    raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{float(digits):g}×10{raised}".removeprefix("1×")
+
+
+def logarithmic(axes: Axes, which: str = "xy") -> None:
+    """Matplotlib's own log ticks are many, in small print, and slow to draw."""
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        ticks = {"major_locator": LogTicks(), "minor_locator": NullLocator()}
+        getattr(axes, f"{name}axis").set(major_formatter=log_label, **ticks)
 
 
 def plot_samples(

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio, typical
@@ -120,9 +120,9 @@ def show(data: Data, lang: str) -> Result:
     for rung, label in {"torch": "PyTorch", "numpy": "NumPy", "python": text["python"]}.items():
         sides = [n for n in data["sides"] if f"{rung} {n}" in data["seconds"]]
         plot_samples(axes, sides, [gigaflops(data, rung, n) for n in sides], label=label)
-    axes.set(xscale="log", yscale="log", xlabel=text["side"], ylabel="GFLOP/s")
+    logarithmic(axes)
+    axes.set(xlabel=text["side"], ylabel="GFLOP/s")
     axes.set_xticks(data["sides"], map(str, data["sides"]))
-    axes.minorticks_off()
     legend_above(figure, 3)
     return Result(text["caption"], figure)
 

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.utils.benchmark import Timer
 
-from helpers.plots import BLUE, ORANGE, chart, legend_above, plot_samples
+from helpers.plots import BLUE, ORANGE, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -138,9 +138,9 @@ def show(data: Data, lang: str) -> Result:
             readings = [row[name] for row in data["rows"] if row["batch"] == size]
             style = {"color": color, "linestyle": dashes, "label": f"{label}, batch {size}"}
             plot_samples(axes, widths, readings, 1e3, **style)
-    axes.set(xscale="log", yscale="log", xlabel=text["width"].lower(), ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["width"].lower(), ylabel=text["time"])
     axes.set_xticks(widths, map(str, widths))
-    axes.minorticks_off()
     legend_above(figure)
     lines: dict[int, list[Value]] = {}
     for row in data["rows"]:

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import torch
-from matplotlib.ticker import LogLocator
 from torch import Tensor, nn
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREY, chart, legend_above, plot_samples
+from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio, typical
@@ -151,10 +150,9 @@ def show(data: Data, lang: str) -> Result:
     plot_samples(axes, batches, rates, label=header[2])
     expected = [batch / predicted(data, batch) for batch in batches]
     axes.plot(batches, expected, "--", color=GREY, label=header[1])
-    axes.set(xscale="log", yscale="log", xlabel=header[0], ylabel=text["rate"])
+    logarithmic(axes)
+    axes.set(xlabel=header[0], ylabel=text["rate"])
     axes.set_xticks(batches, map(str, batches))
-    axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
-    axes.minorticks_off()
     legend_above(figure)
     rows = [(b, duration(predicted(data, b)), duration(seconds[str(b)])) for b in batches]
     return Result(text["caption"], figure, Table(header, rows))

@@ -3,7 +3,7 @@
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREY, chart, legend_above, plot_samples
+from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
@@ -72,7 +72,8 @@ def show(data: Data, lang: str) -> Result:
     quickest_step = min(median(seconds) for seconds in data["seconds"].values())
     free = [1e6 * quickest_step / batch for batch in batches]
     axes.plot(batches, free, "--", color=GREY, label=text["free"])
-    axes.set(xscale="log", yscale="log", xlabel=text["batch"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["batch"], ylabel=text["time"])
     legend_above(figure)
     return Result(text["caption"], figure)
 

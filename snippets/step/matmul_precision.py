@@ -6,7 +6,7 @@ import torch
 from torch.utils.benchmark import Timer
 
 from helpers.device import Needs, has_native_bf16
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, median, ratio, typical
@@ -120,9 +120,9 @@ def show(data: Data, lang: str) -> Result:
     for name in FORMATS:
         plot_samples(axes, sides, [teraflops(data, name, n) for n in sides], label=name.upper())
         rows.append([name.upper(), values[f"{name}_rate"], values[f"{name}_error"]])
-    axes.set(xscale="log", yscale="log", xlabel=text["side"], ylabel="TFLOP/s")
+    logarithmic(axes)
+    axes.set(xlabel=text["side"], ylabel="TFLOP/s")
     axes.set_xticks(sides, map(str, sides))
-    axes.minorticks_off()
     legend_above(figure, 3)
     return Result(text["caption"], figure, Table(text["header"], rows))
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREEN, GREY, ORANGE, chart, legend_above, plot_samples
+from helpers.plots import GREEN, GREY, ORANGE, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio, typical
@@ -112,7 +112,8 @@ def show(data: Data, lang: str) -> Result:
     axes.plot(widths, compute, "--", color=ORANGE, label=text["compute"])
     axes.axhline(overhead, linestyle=":", color=GREEN, label=text["overhead"])
     axes.axvline(HIDDEN, color=GREY, linewidth=0.8)
-    axes.set(xscale="log", yscale="log", xlabel=text["width"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["width"], ylabel=text["time"])
     axes.set_ylim(bottom=overhead / 5)
     legend_above(figure)
     return Result(text["caption"], figure)

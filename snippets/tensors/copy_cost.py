@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import GREY, chart, legend_above, plot_samples
+from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value, byte_size, duration, median, typical
 from shared.copies import COPY_BYTES, fit_path, fit_rounds, time_copies
@@ -55,7 +55,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "cpu": "Chép từ bộ nhớ chính sang bộ nhớ chính, trên một luồng.",
+        "cpu": "Chép từ bộ nhớ chính sang bộ nhớ chính, bằng một luồng CPU (thread).",
         "gpu": "Chép từ bộ nhớ thường của host sang GPU.",
         "alt": "Thời gian chép gần như không đổi khi kích thước nhỏ, rồi tăng tỷ lệ với số "
         "byte.",
@@ -83,7 +83,8 @@ def show(data: Data, lang: str) -> Result:
     latency, bandwidth = map(median, fit_rounds(data["bytes"], data["seconds"]))
     sizes = np.geomspace(data["bytes"][0], data["bytes"][-1])
     axes.plot(sizes, (latency + sizes / bandwidth) * 1e6, "--", color=GREY, label=text["fit"])
-    axes.set(xscale="log", yscale="log", xlabel=text["size"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["size"], ylabel=text["time"])
     legend_above(figure)
     return Result(text["cpu" if data["device"] == "cpu" else "gpu"], figure)
 

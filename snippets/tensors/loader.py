@@ -8,7 +8,7 @@ from torch.utils.benchmark import Timer
 from torch.utils.data import DataLoader, TensorDataset
 
 from helpers.images import load_images
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio, typical
@@ -138,7 +138,8 @@ def show(data: Data, lang: str) -> Result:
     for name in ("sliced", "no_workers", "two_workers"):
         rates = [images_per_second(data, seconds[name]) for seconds in data["seconds"]]
         plot_samples(axes, data["batches"], rates, label=text[name])
-    axes.set(xscale="log", yscale="log", xlabel=text["batch"], ylabel=text["rate"])
+    logarithmic(axes)
+    axes.set(xlabel=text["batch"], ylabel=text["rate"])
     axes.set_xticks(data["batches"], map(str, data["batches"]))
     axes.set_xticks([], minor=True)
     legend_above(figure)

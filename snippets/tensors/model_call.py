@@ -7,7 +7,7 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Năm quyết định bên dưới một lời gọi. Nhánh trái cho biết dữ liệu được lưu "
+        "caption": "Năm quyết định đằng sau một lời gọi. Nhánh trái cho biết dữ liệu được lưu "
         "ra sao; nhánh phải cho biết công việc diễn ra ở đâu và bằng cách nào.",
         "alt": "Lời gọi model(x) rẽ thành hai nhánh: biểu diễn dữ liệu và ánh xạ thực thi.",
         "data": "biểu diễn dữ liệu",

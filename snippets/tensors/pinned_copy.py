@@ -6,7 +6,7 @@ import torch
 from torch.utils.benchmark import Timer
 
 from helpers.device import synchronize
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio, typical
 from shared.copies import COPY_BYTES, fit_rounds, time_copies
@@ -107,7 +107,8 @@ def show(data: Data, lang: str) -> Result:
         plot_samples(axes, data["bytes"], rates, scale=1e-9, label=text[name])
         cells = [values[f"{name}_{part}"] for part in ("latency", "bandwidth", "held")]
         rows.append([text[name], *cells])
-    axes.set(xscale="log", xlabel=text["size"], ylabel=text["rate"])
+    logarithmic(axes, "x")
+    axes.set(xlabel=text["size"], ylabel=text["rate"])
     legend_above(figure)
     return Result(text["caption"], figure, Table(text["header"], rows))
 

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from torch.utils.benchmark import Timer
 
-from helpers.plots import chart, legend_above, plot_samples
+from helpers.plots import chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
@@ -98,7 +98,8 @@ def show(data: Data, lang: str) -> Result:
     figure, axes = chart(text["alt"])
     for name in ("view", "plain", "turned"):
         plot_samples(axes, data["sides"], data[name], scale=1e6, label=text[name])
-    axes.set(xscale="log", yscale="log", xlabel=text["side"], ylabel=text["time"])
+    logarithmic(axes)
+    axes.set(xlabel=text["side"], ylabel=text["time"])
     axes.set_xticks(data["sides"], map(str, data["sides"]))
     axes.set_xticks([], minor=True)
     legend_above(figure, 3)

@@ -68,7 +68,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Bộ nhớ trong hai bước đầu của GPT-2, đếm trên tensor giả.",
+        "caption": "Mức dùng bộ nhớ ở hai bước đầu của GPT-2, đếm trên tensor giả.",
         "alt": "Hai con sóng bộ nhớ. Con sóng thứ hai cao hơn và vượt dung lượng của card.",
         "x": "số thứ tự của phép toán",
         "y": "đang chiếm (GB)",
