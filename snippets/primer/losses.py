@@ -35,7 +35,7 @@ TEXT = {
         "L1Loss": "hồi quy có điểm ngoại lai|giá trị dự đoán|đích 1, 1, 1, 10",
         "CrossEntropyLoss": "chọn một trong nhiều lớp (class)|logit thô|10 lớp",
         "BCEWithLogitsLoss": "có hoặc không|logit thô|một câu hỏi",
-        "CTCLoss": "dãy ký hiệu chưa có mốc thời gian|log xác suất|1 ký hiệu, 3 khung thời gian",
+        "CTCLoss": "ký hiệu chưa có mốc thời gian|log xác suất|1 ký hiệu, 3 khung thời gian",
     },
     "en": {
         "caption": "Five losses. The last column is what torch computes for the example "
