@@ -115,7 +115,7 @@ TEXT = {
         "alt": "Số ảnh mỗi giây theo kích thước batch, với ba cách tạo batch.",
         "batch": "kích thước batch",
         "rate": "số ảnh mỗi giây",
-        "sliced": "cắt lát trực tiếp",
+        "sliced": "lấy theo chỉ số",
         "no_workers": "bộ nạp, 0 worker",
         "two_workers": "bộ nạp, 2 worker",
     },
