@@ -9,6 +9,7 @@ from helpers.plots import chart
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value
 from mini.framework import (
+    RADIUS,
     Adam,
     BatchNorm,
     Dropout,
@@ -112,7 +113,7 @@ def show(data: Data, lang: str) -> Result:
     curve.plot(range(1, len(data["losses"]) + 1), data["losses"], marker="o")
     curve.set(xlabel="epoch", ylabel=text["loss"], ylim=(0, None))
     curve.locator_params(axis="x", integer=True)
-    draw_answers(plane, data["ticks"], data["margins"])
+    draw_answers(plane, data["ticks"], data["margins"], RADIUS)
     return Result(text["caption"], figure)
 
 

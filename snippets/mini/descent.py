@@ -9,6 +9,7 @@ from helpers.plots import chart
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value
 from mini.framework import (
+    RADIUS,
     Linear,
     ReLU,
     Sequential,
@@ -103,7 +104,7 @@ def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     figure, planes = chart(text["alt"], 2.9, ncols=2, sharey=True)
     for plane, name in zip(planes, ("bent", "straight"), strict=True):
-        draw_answers(plane, data["ticks"], data[name]["margins"])
+        draw_answers(plane, data["ticks"], data[name]["margins"], RADIUS)
         plane.set_title(text[name])
         plane.label_outer()
     return Result(text["caption"], figure)
