@@ -46,6 +46,9 @@ SLIPS = [
     ("Costs:\n| a | b |\n|---|---|\n| 1 | 2 |", 3, "blank line above"),
     ("| a | b |\n|---|---|\n| norm | $|x|$ |", 3, "more cells"),
     ("## A {#a}\n\n## B {#a}", 3, "defined twice"),
+    ("## A {#a}\n\n## B {#ab} and more", 3, "ends its heading"),
+    ("## A\u00a0{#a}", 1, "ordinary space"),
+    ("## A {#a", 1, "in braces"),
     ("See [this][that].", 1, "reference is not defined"),
     ("Text.\n\nSee [this](index.md#gone).", 3, "no heading #gone"),
     ("Text.\n\nSee [this](gone.md).", 3, "not found"),
@@ -79,7 +82,7 @@ CORRECT = (
 A GPU costs $2 an hour and a CPU $1, or \$5-\$10. In C:\Users, a < b and c > d. What?? Yes!!
 Write `{{ Value }}`, `<name>`, `[^x]` and ``a ` b``, or \`, or <kbd>Ctrl</kbd>,<br> or `a
 b`. See <https://example.org>, [this][that] and x[0][1]. <!-- {{ not $a directive -->
-It is $x^{{2}} \cdot \frac{a}{b}$ for {a, b}, ($4d$) and ($3d$).[^a]
+It is $x^{{2}} \cdot \frac{a}{b}$ for {a, b} and {.5, 1}, ($4d$) and ($3d$).[^a]
 {{ claim demo/first few }}
 
 $$

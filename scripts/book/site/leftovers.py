@@ -16,6 +16,8 @@ MARKS = {
     r"(?<![\w\]])\[[^\[\]\n]+\]\[[^\[\]\n^]*\]": "this link's reference is not defined",
     rf"(?<!\S)[!?]{{2,}}\+? +\w{CONTEXT}": 'a box starts a line, as !!! tip "Title"',
     r"\| *:?-{3,}:? *\|": "a table needs a blank line above it, and as many rules as headers",
+    r"\{:? *[#.][A-Za-z][\w-]* *\}?": "an id or class is in braces, and ends its heading, "
+    "after an ordinary space",
     rf"`{CONTEXT}": "a backtick has no partner",
     rf"<!--{CONTEXT}": "this comment is never closed with -->",
 }
