@@ -49,6 +49,14 @@ def test_a_short_program_prints_its_finding(name, tmp_path):
     assert re.search(PRINTS[name], printed), printed
 
 
+def test_seven_bit_weights_are_accurate_with_or_without_vnni(tmp_path):
+    source = PROGRAMS["deployment/quantise"].replace(
+        ", reader)", ", reader, reduce_range=True)"
+    )
+    assert "reduce_range" in source
+    assert re.search(r"int8 .* off by [01]\.\d%", run_program(source, tmp_path))
+
+
 def test_short_programs_are_short():
     lengths = [PROGRAMS[name].count("\n") for name in EXPERIMENTS]
     assert statistics.median(lengths) <= 50

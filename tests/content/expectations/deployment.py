@@ -10,7 +10,7 @@ PRINTS = {
     "deployment/micro_runtime": r"22604 parameters, 44\d\d\d bytes of file\n"
     r"a logit is off by 0\.0[1-4]\d on average",
     "deployment/quantise": r"fp32 +94\d kB, logits off by 0\.0%\n"
-    r"int8 +24\d kB, logits off by [0-4]\.\d%\n"
+    r"int8 +24\d kB, logits off by \d\.\d%\n"  # about 6 without VNNI
     r"wrong +24\d kB, logits off by ([5-9]|1\d)\d\.\d%",
 }
 DISTORTIONS = {
