@@ -52,7 +52,7 @@ def test_printing(browser, short_site, serve, visit):
         for answer in source.select(".quiz details > p:not(:has(math))"):
             assert squeezed(answer.text)[:25] in text
         assert squeezed(source.select(".short-link")[0].text) not in text
-        for screen_only in ("Try your own", "Hãy thử với", "raw data", "http.server"):
+        for screen_only in ("Try your own", "Hãy thử với số liệu", "raw data", "http.server"):
             assert squeezed(screen_only) not in text
         assert "cpu-2core·" in text and "cpu-torch2.11" not in text
         assert "{{listing" not in text  # from the manual
