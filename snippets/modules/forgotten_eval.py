@@ -67,7 +67,7 @@ def summary(data: Data) -> dict[str, Value]:
 def claims(data: Data) -> Claims:
     return {
         "eval_ignores_order": abs(data["eval_shuffled"] - data["eval_sorted"]) < 0.001,
-        "looks_plausible": 0 < data["eval_shuffled"] - data["train_shuffled"] < 0.06,
+        "looks_plausible": 0 < data["eval_shuffled"] - data["train_shuffled"] < 0.1,
         "sorted_collapses": data["train_sorted"] < data["eval_sorted"] - 0.3,
     }
 

@@ -9,6 +9,7 @@ from torch import nn
 
 from helpers.images import Split
 from modules import checkpoint_size, forgotten_eval, freezing, tree
+from support import ROOT
 
 
 @pytest.fixture
@@ -87,3 +88,10 @@ def test_testing_in_the_wrong_mode_does_not_spoil_the_next_test():
     test = Split(torch.rand(100, 2) + 1, torch.zeros(100, dtype=torch.long))
     forgotten_eval.accuracy(norm, test, torch.arange(100), training=True)
     assert not norm.running_mean.any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_claims_about_eval_hold_on_the_noisier_sample(seed, monkeypatch):
+    monkeypatch.setenv("BOOK_DATA", str(ROOT / "snippets" / "sample"))
+    torch.manual_seed(seed)
+    assert all(forgotten_eval.claims(forgotten_eval.measure(torch.device("cpu"))).values())

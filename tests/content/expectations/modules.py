@@ -10,7 +10,7 @@ DISTORTIONS = {
     "modules/checkpoint_size": {"numbers_dominate": bend("files.1.bytes", 1.01)},
     "modules/forgotten_eval": {
         "eval_ignores_order": bend("eval_sorted", 0.998),
-        "looks_plausible": bend("train_shuffled", 0.92, of="eval_shuffled"),
+        "looks_plausible": bend("train_shuffled", 0.89, of="eval_shuffled"),
         "sorted_collapses": bend("train_sorted", 0.75, of="eval_sorted"),
     },
     "modules/freezing": {
