@@ -9,7 +9,6 @@ from torch import nn
 
 from helpers.images import Split
 from modules import checkpoint_size, forgotten_eval, freezing, tree
-from support import ROOT
 
 
 @pytest.fixture
@@ -91,7 +90,6 @@ def test_testing_in_the_wrong_mode_does_not_spoil_the_next_test():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_claims_about_eval_hold_on_the_noisier_sample(seed, monkeypatch):
-    monkeypatch.setenv("BOOK_DATA", str(ROOT / "snippets" / "sample"))
+def test_the_claims_about_eval_hold_on_the_noisier_sample(seed):
     torch.manual_seed(seed)
     assert all(forgotten_eval.claims(forgotten_eval.measure(torch.device("cpu"))).values())
