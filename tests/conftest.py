@@ -5,8 +5,8 @@ import pytest
 from filelock import FileLock
 
 from book.cli import main
-from book.measure.published import PublishedRecords
 from book.project import REFERENCE_MACHINE, Project
+from book.records.published import PublishedRecords
 from book.results.gathering import draw_results
 from book.snippets.index import index_snippets
 from small_book import SmallBook

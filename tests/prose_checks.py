@@ -5,8 +5,16 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from book.pages.glossary import spellings
-from book.pages.page import CODE_SPAN, HEADING, Directive, Fence, Text, directives_in, page_url
+from book.pages.source.glossary import spellings
+from book.pages.source.page import (
+    CODE_SPAN,
+    HEADING,
+    Directive,
+    Fence,
+    Text,
+    directives_in,
+    page_url,
+)
 
 BANNED = dict(
     line.split("\t")

@@ -1,9 +1,9 @@
 """The benchmarks run by hand, so what they stand on is tested here."""
 
 from benchmarks.larger_book import make_larger_book
-from book.measure.published import PublishedRecords
-from book.pages.page import page_names
+from book.pages.source.page import page_names
 from book.project import REFERENCE_MACHINE, Project
+from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from book.snippets.programs import whole_program
 from support import ROOT

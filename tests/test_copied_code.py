@@ -12,11 +12,11 @@ from filelock import FileLock
 from pytest_codeblocks import extract_from_file
 
 from book.measure.isolation import run_isolated
-from book.measure.published import PublishedRecords
 from book.pages.book import stage_edition
-from book.pages.lab_links import notebook_path
-from book.pages.page import Page, edition_url, page_names
+from book.pages.labs.links import notebook_path
+from book.pages.source.page import Page, edition_url, page_names
 from book.project import LANGUAGES, REFERENCE_MACHINE, Project
+from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from book.steps import BuildOptions, prepare_book
 from support import ROOT, python, run_code_blocks, run_program

@@ -9,7 +9,7 @@ from book.snippets.index import index_snippets
 from support import ROOT, python
 
 BASICS = {"console", "errors", "files", "project"}
-STEPS = ["snippets", "measure", "results", "pages", "site", "pdf"]
+STEPS = ["snippets", "measure", "records", "results", "pages", "site", "pdf"]
 
 
 def imported_by(folder):

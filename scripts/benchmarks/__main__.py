@@ -12,7 +12,7 @@ from benchmarks.stopwatch import Cost, run_python
 from book.console import print_message
 from book.files import write_file
 from book.pages.book import ExpandedBook, stage_edition
-from book.pages.machine_tables import CONSTANTS
+from book.pages.views.machine_tables import CONSTANTS
 from book.project import LANGUAGES, REFERENCE_MACHINE, Project
 from book.results.results import THIS_MACHINE, MachineResult
 from book.steps import BuildOptions, prepare_book

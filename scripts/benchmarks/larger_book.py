@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from book.files import read_text, write_file
-from book.measure.published import PublishedRecords
-from book.measure.records import FORMAT
-from book.pages.page import page_names
+from book.pages.source.page import page_names
 from book.project import LANGUAGES, Project
+from book.records.published import PublishedRecords
+from book.records.record import FORMAT
 from book.snippets.hashing import snippet_hash
 from book.snippets.index import index_snippets
 from book.snippets.snippet import LIBRARIES

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from book.console import print_message
 from book.errors import BookError
-from book.measure.hardware import Hardware
-from book.measure.measurer import make_measurer
-from book.measure.published import Folder, PublishedRecords, check_machine_name
 from book.project import Project
+from book.records.hardware import Hardware
+from book.records.measurer import make_measurer
+from book.records.published import Folder, PublishedRecords, check_machine_name
 from book.results.gathering import draw_results
 from book.results.results import THIS_MACHINE, Results
 from book.snippets.index import SnippetIndex, index_snippets

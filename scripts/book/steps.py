@@ -7,12 +7,12 @@ from book.commands import closing_summary
 from book.console import print_message
 from book.errors import unknown
 from book.files import digest
-from book.measure.measurer import make_measurer
-from book.measure.published import PublishedRecords, RecordsByMachine
 from book.pages.book import ExpandedBook, Pages, every_page, expand_pages, read_pages
 from book.pages.expansion import snippets_used
-from book.pages.lab_links import repository
+from book.pages.labs.links import repository
 from book.project import Project
+from book.records.measurer import make_measurer
+from book.records.published import PublishedRecords, RecordsByMachine
 from book.results.gathering import draw_results
 from book.results.results import THIS_MACHINE, Results
 from book.site.building import build_site, check_replaceable, load_settings

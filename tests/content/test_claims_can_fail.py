@@ -5,8 +5,8 @@ import importlib
 
 import pytest
 
-from book.measure.published import PublishedRecords
 from book.project import Project
+from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from support import ROOT, expectations
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from book.measure.published import PublishedRecords
 from book.project import REFERENCE_MACHINE, Project
+from book.records.published import PublishedRecords
 from platforms import runtimes
 from support import ROOT
 

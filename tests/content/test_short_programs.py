@@ -9,7 +9,7 @@ import pytest
 
 from book.measure.machine import OPTIONAL_PACKAGES
 from book.pages.expansion import quoted_code
-from book.pages.page import Directive, Fence, Page, page_names
+from book.pages.source.page import Directive, Fence, Page, page_names
 from book.project import Project
 from book.snippets.index import index_snippets
 from book.snippets.programs import short_code, short_entries, short_program

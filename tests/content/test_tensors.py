@@ -11,8 +11,8 @@ import pytest
 import torch
 from torch.utils.data import TensorDataset
 
-from book.measure.published import PublishedRecords
 from book.project import Project
+from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from book.snippets.programs import short_program, whole_program
 from deployment import keyword_spotter

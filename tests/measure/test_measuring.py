@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from book.measure.measurer import make_measurer
+from book.records.measurer import make_measurer
 from small_book import EXPERIMENT, contents
 from support import book, python, start
 

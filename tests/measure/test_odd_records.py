@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from book.errors import BookError
-from book.measure.measurer import make_measurer
-from book.measure.plausibility import impossible_as_shown
-from book.measure.published import PublishedRecords
-from book.measure.records import read_record
 from book.project import Project
+from book.records.measurer import make_measurer
+from book.records.plausibility import impossible_as_shown
+from book.records.published import PublishedRecords
+from book.records.record import read_record
 from small_book import EXPERIMENT, contents
 from support import FIXTURES
 

@@ -15,11 +15,12 @@ import pytest
 import torch
 
 from book.errors import BookError
-from book.measure import machine, measurer, obstacles
+from book.measure import machine, obstacles
 from book.measure.execute import Run
 from book.measure.obstacles import limit_behind
 from book.measure.skips import ENGLISH_REASONS, needs
 from book.project import Project
+from book.records import measurer
 from helpers.device import Needs, compiler_fault
 from helpers.report import measure_where_possible
 from small_book import EXPERIMENT
@@ -94,7 +95,7 @@ def test_missing_headers_are_a_skip_that_is_retried_once_they_are_there(small, r
     program("g++", "echo 'fatal error: Python.h: No such file or directory' >&2; exit 1")
     assert "skipped (needs Python's header files (python3-dev" in run("measure", "demo/first")
     idle = (
-        "import sys, book.cli, book.measure.measurer as m; m.run_isolated = None\n"
+        "import sys, book.cli, book.records.measurer as m; m.run_isolated = None\n"
         "assert book.cli.main(['measure', 'demo/first']) == 0 and 'torch' not in sys.modules"
     )
     assert (done := python("-c", idle, cwd=small.root)).returncode == 0, done.stdout

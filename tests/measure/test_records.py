@@ -5,9 +5,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from book.errors import BookError
-from book.measure.published import PublishedRecords
-from book.measure.records import FORMAT, read_record
 from book.measure.skips import SkipReason
+from book.records.published import PublishedRecords
+from book.records.record import FORMAT, read_record
 from support import FIXTURES
 
 FORMAT_1 = FIXTURES / "record_format_1.json"

@@ -9,9 +9,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autodiff import training_memory
-from book.pages.calculators import CALCULATORS, calculator
-from book.pages.page import Page
-from book.pages.views import PageView
+from book.pages.calculators.forms import CALCULATORS, calculator
+from book.pages.source.page import Page
+from book.pages.views.page_view import PageView
 from book.results.drawn import Drawing, Quantity
 from deployment import keyword_spotter
 from execution import break_even, dispatch_tax, overhead_law

@@ -1,7 +1,7 @@
 import pytest
 
-from book.pages.claim_sentences import claim_sentences, sentences_of
-from book.pages.page import Page
+from book.pages.source.claim_sentences import claim_sentences, sentences_of
+from book.pages.source.page import Page
 from book.project import LANGUAGES, Project
 from support import ROOT
 

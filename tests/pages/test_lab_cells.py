@@ -6,11 +6,11 @@ import pytest
 
 from book.errors import BookError
 from book.pages.expansion import DirectiveExpander
-from book.pages.lab_cells import Cell, lab_parts
-from book.pages.lab_page import lab_markdown
-from book.pages.notebooks import Notebook
-from book.pages.page import Page
-from book.pages.views import PageView
+from book.pages.labs.cells import Cell, lab_parts
+from book.pages.labs.notebooks import Notebook
+from book.pages.labs.page import lab_markdown
+from book.pages.source.page import Page
+from book.pages.views.page_view import PageView
 from book.results.drawn import Drawing, Exhibit, Quantity
 from book.results.results import MachineResult, Results
 from book.snippets.index import index_snippets

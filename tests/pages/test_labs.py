@@ -8,9 +8,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from book.pages.lab_cells import Cell, is_heading, lab_parts
-from book.pages.lab_links import notebook_path
-from book.pages.page import Page, page_names
+from book.pages.labs.cells import Cell, is_heading, lab_parts
+from book.pages.labs.links import notebook_path
+from book.pages.source.page import Page, page_names
 from book.project import LANGUAGES, Project
 from book.snippets.index import index_snippets
 from support import ROOT

@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 
 import prose_checks as checks
-from book.pages.glossary import GLOSSARY, read_glossary
-from book.pages.page import Page
+from book.pages.source.glossary import GLOSSARY, read_glossary
+from book.pages.source.page import Page
 from book.project import LANGUAGES, Project
 from support import ROOT
 

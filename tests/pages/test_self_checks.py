@@ -3,8 +3,8 @@ import re
 import pytest
 
 from book.errors import BookError
-from book.pages.page import Fence, Page, page_names
-from book.pages.quiz import read_quiz
+from book.pages.source.page import Fence, Page, page_names
+from book.pages.views.quiz import read_quiz
 from book.project import LANGUAGES, Project
 from support import ROOT
 

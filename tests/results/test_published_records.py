@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from book.measure.published import PublishedRecords
 from book.project import REFERENCE_MACHINE, Project
+from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from support import ROOT
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from book.pages.page import edition_url, page_names, page_url
+from book.pages.source.page import edition_url, page_names, page_url
 from book.project import LANGUAGES, Project
 from support import ROOT
 

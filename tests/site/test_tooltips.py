@@ -1,8 +1,8 @@
 import pytest
 
 from book.errors import BookError
-from book.pages.glossary import read_glossary
-from book.pages.page import Page
+from book.pages.source.glossary import read_glossary
+from book.pages.source.page import Page
 from book.site.article import Article
 from book.site.tooltips import Tooltips
 

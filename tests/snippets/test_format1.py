@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from book.measure.published import PublishedRecords
 from book.project import Project
+from book.records.published import PublishedRecords
 from book.snippets.format1 import format1_hash, released_sources
 from book.snippets.index import index_snippets
 from small_book import EXPERIMENT

@@ -1,4 +1,4 @@
-// Runs the forms that scripts/book/pages/calculators.py makes. Needs numbers.js and memory.js.
+// Runs the forms that scripts/book/pages/calculators/forms.py makes. Needs numbers.js and memory.js.
 "use strict";
 {
   const { plain, whole, times, percent, time, bytes } = Numbers;

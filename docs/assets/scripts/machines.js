@@ -1,4 +1,4 @@
-// The machine switch. A page holds the build's machine; scripts/book/pages/views.py writes, for
+// The machine switch. A page holds the build's machine; scripts/book/pages/views/page_view.py writes, for
 // each other machine, a script that offers its version of each [data-follows] element.
 // This runs in <head>, so that a reader never glimpses another machine's numbers.
 "use strict";

@@ -1,1 +1,1 @@
-"""Step 2. Describe the machine, run each snippet in its own process, and keep records."""
+"""Step 2. Describe the machine, and run each snippet in its own process."""

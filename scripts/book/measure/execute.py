@@ -10,10 +10,11 @@ from typing import Any
 from book.errors import BookError
 from book.measure.isolation import import_snippet, printed_so_far
 from book.measure.obstacles import limit_behind
-from book.measure.records import MAX_BYTES
 from book.measure.skips import SkipReason
 from book.measure.surroundings import decoded_again
 from book.project import Project
+
+MAX_BYTES = 5_000_000  # of a record
 
 
 @dataclass(frozen=True)

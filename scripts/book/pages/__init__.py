@@ -1,1 +1,1 @@
-"""Step 4. Expand pages and labs with those results, in the words of each language."""
+"""Step 5. Expand pages and labs with those results, in the words of each language."""

@@ -9,14 +9,14 @@ from pathlib import Path
 from book.errors import BookError
 from book.files import write_file
 from book.pages.expansion import DirectiveExpander
-from book.pages.lab_links import notebook_path
-from book.pages.lab_page import lab_markdown
-from book.pages.machine_view import SiteFiles, short_program_path, whole_program_path
-from book.pages.notebooks import Notebook
-from book.pages.page import Page, page_names
-from book.pages.slips import slips_in
-from book.pages.sources import file_slips, files_in, is_markdown
-from book.pages.views import PageView
+from book.pages.labs.links import notebook_path
+from book.pages.labs.notebooks import Notebook
+from book.pages.labs.page import lab_markdown
+from book.pages.source.files import file_slips, files_in, is_markdown
+from book.pages.source.page import Page, page_names
+from book.pages.source.slips import slips_in
+from book.pages.views.machine_view import SiteFiles, short_program_path, whole_program_path
+from book.pages.views.page_view import PageView
 from book.project import LANGUAGES, Project
 from book.results.results import Results
 from book.snippets.index import SnippetIndex

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from book.errors import BookError, unknown
-from book.pages import machine_tables
-from book.pages.calculators import calculator, snippets_of_calculator
-from book.pages.lab_links import lab_links
-from book.pages.machine_view import short_program_path
-from book.pages.markup import escape, fence, html_block, keep_numbers_together, tag
-from book.pages.page import (
+from book.pages.calculators.forms import calculator, snippets_of_calculator
+from book.pages.labs.links import lab_links
+from book.pages.source.page import (
     CODE_SPAN,
     Directive,
     Fence,
@@ -22,8 +19,11 @@ from book.pages.page import (
     page_names,
     replace_directives,
 )
-from book.pages.quiz import quiz_markdown
-from book.pages.views import PageView
+from book.pages.views import machine_tables
+from book.pages.views.machine_view import short_program_path
+from book.pages.views.markup import escape, fence, html_block, keep_numbers_together, tag
+from book.pages.views.page_view import PageView
+from book.pages.views.quiz import quiz_markdown
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import short_program

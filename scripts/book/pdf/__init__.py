@@ -1,1 +1,1 @@
-"""Step 6. Print a built site."""
+"""Step 7. Print a built site."""

@@ -7,9 +7,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from bs4 import NavigableString, Tag
 
-from book.pages.markup import escape, tag
-from book.pages.page import edition_url
-from book.pages.words import word
+from book.pages.source.page import edition_url
+from book.pages.views.markup import escape, tag
+from book.pages.views.words import word
 from book.site.article import Article
 from book.site.contents import Contents, Item
 

@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from book.console import print_message
 from book.errors import BookError
 from book.files import write_atomically
-from book.pages.page import edition_url
+from book.pages.source.page import edition_url
 from book.pdf.browser import launch
 from book.pdf.print_edition import PrintEdition
 from book.project import LANGUAGES

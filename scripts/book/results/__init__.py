@@ -1,1 +1,1 @@
-"""Step 3. Turn records into typed values, claims, tables and figures."""
+"""Step 4. Turn records into typed values, claims, tables and figures."""

@@ -12,10 +12,10 @@ from book.console import print_message
 from book.files import digest, read_cached, read_text
 from book.measure.isolation import Isolated
 from book.measure.machine import package_version
-from book.measure.plausibility import impossible_as_shown
-from book.measure.published import PublishedRecords
-from book.measure.records import Record, refusal
 from book.project import PACKAGE, Project
+from book.records.plausibility import impossible_as_shown
+from book.records.published import PublishedRecords
+from book.records.record import Record, refusal
 from book.results.drawing import DrawingTask, draw_all
 from book.results.drawn import SCALES, Drawing
 from book.results.results import THIS_MACHINE, MachineResult, Results
@@ -50,7 +50,8 @@ def drawing_code(snippet: Snippet) -> str:
     code = whole_program(snippet)
     painters = [PACKAGE / f"results/{name}.py" for name in ("drawing", "drawn", "svg")]
     if "import explain" in code or "book.explain" in code:
-        painters += sorted([*PACKAGE.glob("explain/*.py"), *PACKAGE.glob("explain/*.json")])
+        files = [*PACKAGE.glob("explain/**/*"), *PACKAGE.glob("predictor/**/*")]
+        painters += sorted(path for path in files if path.suffix in (".py", ".json"))
     return digest(code, [read_text(path) for path in painters])
 
 

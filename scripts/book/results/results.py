@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from book.errors import BookError
-from book.measure.records import Record
 from book.measure.skips import SkipReason
+from book.records.record import Record
 from book.results.drawn import Drawing, Quantity
 from book.snippets.snippet import Snippet
 

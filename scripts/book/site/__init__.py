@@ -1,1 +1,1 @@
-"""Step 5. Make the site from expanded pages. No other step knows MkDocs."""
+"""Step 6. Make the site from expanded pages. No other step knows MkDocs."""

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from book.pages.page import page_url
+from book.pages.source.page import page_url
 
 CONTENTS_PATH = "contents.json"
 

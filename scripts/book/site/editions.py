@@ -9,8 +9,8 @@ from mkdocs.exceptions import MkDocsException
 
 from book.files import write_file
 from book.pages.book import ExpandedBook
-from book.pages.lab_links import published_url
-from book.pages.page import edition_url
+from book.pages.labs.links import published_url
+from book.pages.source.page import edition_url
 
 SITE_MARKER = ".built-by-book"
 

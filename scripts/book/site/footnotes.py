@@ -2,7 +2,7 @@
 
 from bs4 import BeautifulSoup
 
-from book.pages.words import word
+from book.pages.views.words import word
 
 
 def renumber_footnotes(soup: BeautifulSoup, lang: str) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from bs4 import NavigableString, Tag
 
-from book.pages.page import Page
-from book.pages.slips import line_at, prose_of
+from book.pages.source.page import Page
+from book.pages.source.slips import line_at, prose_of
 
 CONTEXT = r"[^\n*_`\[<{&\\…]{0,12}"  # tells a slip from a correct use elsewhere on the page
 MARKS = {

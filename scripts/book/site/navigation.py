@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from book.pages.page import Page
-from book.pages.words import word
+from book.pages.source.page import Page
+from book.pages.views.words import word
 
 
 def navigation(pages: Sequence[Page], folder: str = "") -> list[dict[str, Any]]:

@@ -18,9 +18,9 @@ from book.console import print_message
 from book.errors import BookError
 from book.files import write_file
 from book.pages.book import ExpandedBook, slips_error, stage_edition
-from book.pages.glossary import read_glossary
-from book.pages.lab_links import published_url
-from book.pages.page import Page
+from book.pages.labs.links import published_url
+from book.pages.source.glossary import read_glossary
+from book.pages.source.page import Page
 from book.project import LANGUAGES, Project
 from book.site.contents import CONTENTS_PATH, Contents, reading_order
 from book.site.editions import build_translation, write_shared_files

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mkdocs.structure.pages import Page as MkDocsPage
 
 from book.errors import BookError
-from book.pages.page import Page
+from book.pages.source.page import Page
 from book.site.article import Article
 from book.site.footnotes import renumber_footnotes
 from book.site.leftovers import leftovers

@@ -11,8 +11,8 @@ from mkdocs.config.defaults import MkDocsConfig
 from book.files import digest, read_cached, read_text, write_cached
 from book.measure.machine import package_version
 from book.pages.book import ExpandedBook
-from book.pages.glossary import GLOSSARY
-from book.pages.page import Page
+from book.pages.source.glossary import GLOSSARY
+from book.pages.source.page import Page
 from book.project import PACKAGE, Project
 from book.site.rendering import RenderedPage
 
@@ -35,7 +35,7 @@ def contents_key(folder: Path, *patterns: str) -> str:
 def program_key() -> str:
     """Of the code that is running, so it is read once."""
     return digest(
-        contents_key(PACKAGE, "**/*.py", "explain/*.json"),
+        contents_key(PACKAGE, "**/*.py", "**/*.json"),
         [package_version(name) for name in LIBRARIES],
     )
 

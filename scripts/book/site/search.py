@@ -14,8 +14,8 @@ from typing import TypedDict
 
 from bs4 import NavigableString, Tag
 
-from book.pages.glossary import Term, spellings
-from book.pages.page import HEADING, Page, Text
+from book.pages.source.glossary import Term, spellings
+from book.pages.source.page import HEADING, Page, Text
 from book.site.article import Article
 from book.site.search_synonyms import SYNONYMS
 

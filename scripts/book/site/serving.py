@@ -10,7 +10,7 @@ from mkdocs.livereload import LiveReloadServer
 from book.console import print_message
 from book.errors import BookError
 from book.pages.book import ExpandedBook
-from book.pages.page import edition_url
+from book.pages.source.page import edition_url
 from book.project import Project
 from book.site.building import load_settings, run_mkdocs
 from book.site.plugin import started

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from mkdocs.config.defaults import MkDocsConfig
 
 from book.pages.book import ExpandedBook
-from book.pages.machine_names import MachineNames, most_telling
-from book.pages.markup import with_code
-from book.pages.page import Page, edition_url
-from book.pages.views import script_path
-from book.pages.words import word
+from book.pages.source.page import Page, edition_url
+from book.pages.views.machine_names import MachineNames, most_telling
+from book.pages.views.markup import with_code
+from book.pages.views.page_view import script_path
+from book.pages.views.words import word
 from book.project import LANGUAGES
 from book.results.results import Results
 from book.site.contents import pdf_name

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 
-from book.pages.glossary import GLOSSARY, Term, spellings
-from book.pages.markup import escape, tag, with_code
-from book.pages.page import Page, page_url
+from book.pages.source.glossary import GLOSSARY, Term, spellings
+from book.pages.source.page import Page, page_url
+from book.pages.views.markup import escape, tag, with_code
 from book.site.maths import render_dollars
 
 NOT_PROSE = {"a", "code", "pre", "math", "summary", "th", "form", "label"} | {

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from book.files import digest
-from book.pages.machine_names import MachineNames
-from book.pages.markup import escape, table, tag, with_code
-from book.pages.page import Page
-from book.pages.words import skip_reason, word
+from book.pages.source.page import Page
+from book.pages.views.machine_names import MachineNames
+from book.pages.views.markup import escape, table, tag, with_code
+from book.pages.views.words import skip_reason, word
 from book.results.drawn import DrawnFigure, DrawnTable, Quantity
 from book.results.results import THIS_MACHINE, MachineResult, Results
 from book.snippets.snippet import Snippet

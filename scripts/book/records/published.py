@@ -9,9 +9,9 @@ from typing import Any
 
 from book.errors import BookError
 from book.files import write_atomically
-from book.measure.hardware import Hardware, commonest, hardware_of, torch_release
-from book.measure.records import BadRecord, NewerRecord, Record, read_record
 from book.project import REFERENCE_MACHINE, Project
+from book.records.hardware import Hardware, commonest, hardware_of, torch_release
+from book.records.record import BadRecord, NewerRecord, Record, read_record
 from book.snippets.snippet import Snippet
 
 RecordsByMachine = dict[str, dict[str, Record]]  # then by snippet

@@ -3,11 +3,11 @@
 import textwrap
 
 from book.pages.expansion import DirectiveExpander
-from book.pages.lab_cells import Cell, lab_parts
-from book.pages.lab_links import lab_links
-from book.pages.markup import fence, html_block
-from book.pages.page import Fence, Text
-from book.pages.views import PageView
+from book.pages.labs.cells import Cell, lab_parts
+from book.pages.labs.links import lab_links
+from book.pages.source.page import Fence, Text
+from book.pages.views.markup import fence, html_block
+from book.pages.views.page_view import PageView
 
 
 def lab_markdown(expander: DirectiveExpander) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from book.measure.skips import VIETNAMESE_REASONS
-from book.pages.lab_words import LAB_WORDS, lab_word
+from book.pages.labs.words import LAB_WORDS, lab_word
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import LATE_ANNOTATIONS, runnable_order

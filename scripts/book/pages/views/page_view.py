@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from book.errors import BookError, unknown
-from book.measure.records import Record
-from book.pages.machine_names import most_telling
-from book.pages.machine_view import MachineView, SiteFiles
-from book.pages.markup import escape, tag
-from book.pages.page import Page
+from book.pages.source.page import Page
+from book.pages.views.machine_names import most_telling
+from book.pages.views.machine_view import MachineView, SiteFiles
+from book.pages.views.markup import escape, tag
+from book.records.record import Record
 from book.results.results import Results
 from book.snippets.index import SnippetIndex
 from book.snippets.snippet import Snippet

@@ -6,10 +6,10 @@ from itertools import groupby
 
 from markdown import Markdown
 
-from book.pages.claim_sentences import ClaimSentence, claim_sentences
-from book.pages.markup import escape, keep_numbers_together, tag, with_code
-from book.pages.page import Directive, replace_directives
-from book.pages.views import PageView, claim_anchor
+from book.pages.source.claim_sentences import ClaimSentence, claim_sentences
+from book.pages.source.page import Directive, replace_directives
+from book.pages.views.markup import escape, keep_numbers_together, tag, with_code
+from book.pages.views.page_view import PageView, claim_anchor
 from book.results.results import MachineResult
 
 MOST_MACHINES_NAMED = 4

@@ -5,10 +5,10 @@ import re
 from pathlib import PurePosixPath
 
 from book.errors import BookError
-from book.pages.machine_view import MachineView
-from book.pages.markup import tag
-from book.pages.page import Page, edition_url
-from book.pages.views import PageView
+from book.pages.source.page import Page, edition_url
+from book.pages.views.machine_view import MachineView
+from book.pages.views.markup import tag
+from book.pages.views.page_view import PageView
 
 COLAB = "https://colab.research.google.com"
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from book.errors import BookError
-from book.pages.markup import quote
-from book.pages.words import word
+from book.pages.views.markup import quote
+from book.pages.views.words import word
 
 LETTERS = "ABCDEF"
 SCRIPT_WORDS = ("check", "right", "wrong", "unanswered")

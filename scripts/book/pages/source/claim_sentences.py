@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from book.pages.page import DIRECTIVE, HEADING, Page, Text, page_names, read_directive
+from book.pages.source.page import DIRECTIVE, HEADING, Page, Text, page_names, read_directive
 from book.project import Project
 
 CLAIM = re.compile(r"\s*\{\{\s*claim\s[^{}]*\}\}")

@@ -11,14 +11,14 @@ from typing import Any
 
 from book.errors import BookError
 from book.files import digest
-from book.measure.plausibility import impossible_timing
+from book.measure.execute import MAX_BYTES
 from book.measure.skips import SkipReason, reason_of_format_1
+from book.records.plausibility import impossible_timing
 from book.snippets.format1 import measured_the_same_code
 from book.snippets.hashing import snippet_hash
 from book.snippets.snippet import Snippet
 
 FORMAT = 2
-MAX_BYTES = 5_000_000
 FULL_TRAINING_SET = 60_000
 
 

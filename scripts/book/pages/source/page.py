@@ -10,8 +10,8 @@ from typing import Any
 
 from book.errors import BookError, unknown
 from book.files import read_text
-from book.pages.front_matter import FRONT_MATTER, read_front_matter
-from book.pages.sources import pages_in
+from book.pages.source.files import pages_in
+from book.pages.source.front_matter import FRONT_MATTER, read_front_matter
 from book.project import LANGUAGES, Project
 
 USAGE = {

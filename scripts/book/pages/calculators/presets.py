@@ -5,8 +5,8 @@ import math
 from dataclasses import dataclass
 
 from book.errors import BookError, unknown
-from book.pages.calculator_words import label_of
-from book.pages.views import PageView
+from book.pages.calculators.words import label_of
+from book.pages.views.page_view import PageView
 from book.results.results import MachineResult
 
 Figures = dict[str, float | str]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from book.measure.records import Record
-from book.pages.words import word
+from book.pages.views.words import word
+from book.records.record import Record
 from book.results.results import THIS_MACHINE, MachineResult, Results
 
 

@@ -23,9 +23,9 @@ from book.measure.obstacles import (
     involves_the_compiler,
     kills_for_memory,
 )
-from book.measure.records import FORMAT, Record, record_from
 from book.measure.skips import needs, needs_device
 from book.project import Project
+from book.records.record import FORMAT, Record, record_from
 from book.snippets.hashing import snippet_hash
 from book.snippets.snippet import Snippet
 

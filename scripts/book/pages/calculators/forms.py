@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from book.errors import unknown
-from book.pages import calculator_presets as presets
-from book.pages.calculator_presets import Start
-from book.pages.calculator_words import INPUT_MESSAGES, VERDICTS, label_of
-from book.pages.markup import escape, tag
-from book.pages.views import PageView
+from book.pages.calculators import presets
+from book.pages.calculators.presets import Start
+from book.pages.calculators.words import INPUT_MESSAGES, VERDICTS, label_of
+from book.pages.views.markup import escape, tag
+from book.pages.views.page_view import PageView
 from book.project import LANGUAGES
 
 # What a typed number must be. Any other field is a choice, from its value to its label.

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from book.errors import BookError
 from book.pages.expansion import quoted_code
-from book.pages.lab_code import common_helpers, set_up_code, split_result
-from book.pages.lab_words import lab_word
-from book.pages.page import CODE_SPAN, HEADING, Directive, Fence, Page, Text
-from book.pages.words import word
+from book.pages.labs.code import common_helpers, set_up_code, split_result
+from book.pages.labs.words import lab_word
+from book.pages.source.page import CODE_SPAN, HEADING, Directive, Fence, Page, Text
+from book.pages.views.words import word
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import short_code

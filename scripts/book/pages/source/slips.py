@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from pygments.lexers import get_all_lexers
 
-from book.pages.page import DIRECTIVE, HEADING, Fence, Page, Text
+from book.pages.source.page import DIRECTIVE, HEADING, Fence, Page, Text
 
 Slip = tuple[int, str]
 NOT_PROSE = re.compile(

@@ -6,12 +6,10 @@ from typing import Any
 from nbformat import NotebookNode, v4
 
 from book.pages.expansion import DirectiveExpander, replace_links
-from book.pages.lab_cells import Cell, lab_parts
-from book.pages.lab_links import published_url
-from book.pages.lab_words import lab_word
-from book.pages.machine_view import table_html
-from book.pages.markup import escape, fence, keep_numbers_together
-from book.pages.page import (
+from book.pages.labs.cells import Cell, lab_parts
+from book.pages.labs.links import published_url
+from book.pages.labs.words import lab_word
+from book.pages.source.page import (
     CODE_SPAN,
     HEADING,
     INLINE_VERBS,
@@ -22,6 +20,8 @@ from book.pages.page import (
     page_url,
     replace_directives,
 )
+from book.pages.views.machine_view import table_html
+from book.pages.views.markup import escape, fence, keep_numbers_together
 from book.results.drawn import DrawnFigure
 from book.results.results import MachineResult
 from book.snippets.snippet import Snippet

@@ -7,10 +7,10 @@ from typing import Any
 from book.errors import unknown
 from book.files import digest, read_cached, read_text, write_cached
 from book.measure.machine import package_version
-from book.pages.claim_list import claim_list
-from book.pages.machine_names import most_telling
-from book.pages.markup import escape, table, tag
-from book.pages.views import PageView
+from book.pages.views.claim_list import claim_list
+from book.pages.views.machine_names import most_telling
+from book.pages.views.markup import escape, table, tag
+from book.pages.views.page_view import PageView
 from book.results import drawing
 from book.results.drawn import DrawnFigure
 from book.snippets.index import SnippetIndex

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from book.errors import BookError
-from book.pages.page import Page, Text, page_url
+from book.pages.source.page import Page, Text, page_url
 
 GLOSSARY = "glossary.md"
 CELL = re.compile(r"(?:`[^`]*`|\\.|[^|])+")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from book.pages.page import CODE_SPAN
+from book.pages.source.page import CODE_SPAN
 
 UNITS = "[kKMGT]i?B|[kMGT]?FLOP|[nµm]?s|B"
 BREAKABLE = re.compile(

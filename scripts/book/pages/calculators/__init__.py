@@ -1,0 +1,1 @@
+"""The calculators' forms, presets and words."""

@@ -1,0 +1,1 @@
+"""A lab, as a page and as a notebook."""

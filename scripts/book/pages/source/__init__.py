@@ -1,0 +1,1 @@
+"""Read a page's source, and find its slips."""

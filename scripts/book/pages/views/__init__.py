@@ -1,0 +1,1 @@
+"""Results, values and claims as a reader sees them, one machine at a time."""

@@ -1,0 +1,1 @@
+"""Step 3. Keep what was measured: this machine's cache, and the published records."""
