@@ -21,11 +21,11 @@ def imported_by(folder):
                 yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
 
 
-@pytest.mark.parametrize("step", [*STEPS, "explain"])
+@pytest.mark.parametrize("step", [*STEPS, "predictor"])
 def test_a_step_imports_only_earlier_steps_and_only_site_knows_mkdocs(step):
     earlier = STEPS[: STEPS.index(step)] if step in STEPS else []
     imports = list(imported_by(step))
-    assert {name[1] for name in imports if name[0] == "book"} <= {*BASICS, *earlier, step}
+    assert {name[1] for name in imports if name[0] == "book"} <= {*BASICS, *earlier, step, "explain"}
     assert any(name[0] == "mkdocs" for name in imports) == (step == "site")
 
 

@@ -14,7 +14,7 @@ import torch.nn.functional as F
 
 from benchmarks.explain.gpu_constants import read_rows
 from benchmarks.explain.gpu_steps import published_model
-from book.explain.machines import GPUS
+from book.predictor.hardware.catalogue import GPUS
 from shared.instrument import Log, Operation, price
 
 

@@ -1,5 +1,5 @@
 """Builds the book: snippets to records, records to results, results to a site."""
 
-from book import explain
+from book.explain import explain
 
 __all__ = ["explain"]

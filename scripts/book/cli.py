@@ -9,8 +9,8 @@ from pathlib import Path
 from book import commands
 from book.console import print_message, signals_as_interruptions
 from book.errors import BookError
-from book.explain import command as explain
 from book.measure.data_sets import DataSets
+from book.predictor import command as explain
 from book.project import Project
 
 

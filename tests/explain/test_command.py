@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from book.errors import BookError
-from book.explain import command
+from book.predictor import command
 
 needs_transformers = pytest.mark.skipif(
     not importlib.util.find_spec("transformers"), reason="transformers is optional"

@@ -12,9 +12,11 @@ import torch.nn.functional as F
 from torch import nn
 
 from book import explain
-from book.explain import calibration, machines, trust
-from book.explain.remedies import PAGES
-from book.explain.words import WORDS
+from book.predictor.advice import trust
+from book.predictor.advice.remedies import PAGES
+from book.predictor.hardware import calibration
+from book.predictor.hardware import catalogue as machines
+from book.predictor.render.words import WORDS
 from support import ROOT
 
 

@@ -13,7 +13,7 @@ from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from book import explain
 from book.errors import BookError
-from book.explain import machines
+from book.predictor.hardware import catalogue as machines
 from book.project import PACKAGE
 from support import python
 
@@ -163,7 +163,7 @@ def test_wrapped_models_are_seen_through(wrap):
 def test_importing_needs_no_torch_and_always_gives_a_function():
     done = python(
         "-c",
-        "import sys, book.explain.command, book.explain.words; from book import explain\n"
+        "import sys, book.predictor.command, book.predictor.report; from book import explain\n"
         "print(callable(explain), 'torch' in sys.modules)",
     )
     assert done.stdout == "True False\n"
@@ -171,5 +171,5 @@ def test_importing_needs_no_torch_and_always_gives_a_function():
 
 def test_private_names_of_torch_are_in_one_file():
     private = re.compile(r"\._(?!_)[a-zA-Z]|import _")
-    files = (PACKAGE / "explain").glob("*.py")
+    files = (PACKAGE / "predictor").rglob("*.py")
     assert [f.name for f in files if private.search(f.read_text("utf-8"))] == ["internals.py"]

@@ -16,10 +16,10 @@ import transformers
 from benchmarks.explain import cpu_steps, gpu_constants, gpu_steps, h100_records
 from benchmarks.explain.own_cost import LAYERS
 from benchmarks.stopwatch import run_python
-from book.explain.calibration import this_machine
-from book.explain.machines import GPUS
-from book.explain.outline import duration, size
-from book.explain.trust import ACCURACY
+from book.predictor.advice.trust import ACCURACY
+from book.predictor.hardware.calibration import this_machine
+from book.predictor.hardware.catalogue import GPUS
+from book.predictor.render.outline import duration, size
 from book.project import PACKAGE
 
 CASES = ("gpu", "h100", "cpu", "cost")

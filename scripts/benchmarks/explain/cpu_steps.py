@@ -10,7 +10,7 @@ from torch.distributed._tools.mem_tracker import MemTracker
 
 from benchmarks.explain.networks import NETWORKS, Network
 from book.explain import explain
-from book.explain.step import Step, checked_step
+from book.predictor.capture.step import Step, checked_step
 
 
 @dataclass(frozen=True)

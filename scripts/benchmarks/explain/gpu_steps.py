@@ -13,8 +13,8 @@ import transformers
 
 from benchmarks.explain.gpu_constants import read_rows
 from book.explain import explain
-from book.explain.machines import GPUS
-from book.explain.timing import seconds_of
+from book.predictor.hardware.catalogue import GPUS
+from book.predictor.pricing.timing import seconds_of
 
 
 @dataclass(frozen=True)

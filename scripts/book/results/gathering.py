@@ -50,7 +50,7 @@ def drawing_code(snippet: Snippet) -> str:
     code = whole_program(snippet)
     painters = [PACKAGE / f"results/{name}.py" for name in ("drawing", "drawn", "svg")]
     if "import explain" in code or "book.explain" in code:
-        files = [*PACKAGE.glob("explain/**/*"), *PACKAGE.glob("predictor/**/*")]
+        files = [PACKAGE / "explain.py", *PACKAGE.glob("predictor/**/*")]
         painters += sorted(path for path in files if path.suffix in (".py", ".json"))
     return digest(code, [read_text(path) for path in painters])
 

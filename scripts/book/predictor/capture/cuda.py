@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from book.explain import internals
-from book.explain.machines import Machine
-from book.explain.shadows import map_tensors
+from book.predictor.capture import internals
+from book.predictor.capture.fake import map_tensors
+from book.predictor.hardware.machine import Machine
 
 HALVES = (torch.float16, torch.bfloat16)
 # CUDA's autocast runs these in float32, and the CPU's does not (ATen/autocast_mode.h).

@@ -6,15 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
 
-from book.explain.memory import live_bytes
-from book.explain.words import say
+from book.predictor.advice.prediction import Prediction, Totals
+from book.predictor.render.words import say
+from book.predictor.trace import ROLES
 
-if TYPE_CHECKING:
-    from book.explain.report import Report, Share
-
-ROLES = ("weights", "inputs", "optimizer", "gradients", "activations", "temporaries")
 ROWS = 5
 
 
@@ -66,29 +62,29 @@ def page_url(page: str, language: str) -> str:
     return root + ("" if language == "vi" else f"{language}/") + page
 
 
-def outline(report: "Report") -> Iterator[Part]:
-    word = partial(say, report.language)
-    yield list(findings(report))
+def outline(report: Prediction, language: str) -> Iterator[Part]:
+    word = partial(say, language)
+    yield list(findings(report, language))
     if report.seconds:
         phases = {word(name): share for name, share in report.by_phase.items()}
         totals = {word("all"): report.total} if len(phases) > 1 else {}
-        yield shares_table(report, "phase", phases | totals)
+        yield shares_table(report, language, "phase", phases | totals)
         labels = module_labels(report)
-        modules = report.shares(
+        modules = report.totals_by(
             lambda operation: labels.get(operation.module, operation.module)
         )
-        yield shares_table(report, "module", slowest(modules))
-        yield shares_table(report, "operation", slowest(report.by_operation))
-        yield picture(report)
-        yield alive_table(report, labels)
-        yield from remedy_parts(report)
-    yield list(trust_lines(report))
+        yield shares_table(report, language, "module", slowest(modules))
+        yield shares_table(report, language, "operation", slowest(report.by_operation))
+        yield picture(report, language)
+        yield alive_table(report, language, labels)
+        yield from remedy_parts(report, language)
+    yield list(trust_lines(report, language))
 
 
-def findings(report: "Report") -> Iterator[str]:
-    word, machine = partial(say, report.language), report.machine
+def findings(report: Prediction, language: str) -> Iterator[str]:
+    word, machine = partial(say, language), report.machine
     name = word(f"this {machine.name}") if machine.name in ("cpu", "cuda") else machine.name
-    title = word("training" if report.step.loss else "inference", name)
+    title = word("training" if "backward" in report.by_phase else "inference", name)
     yield word("headline", title, duration(report.seconds), size(report.peak_bytes))
     if room := machine.room_bytes:
         batch = report.largest_batch
@@ -112,20 +108,22 @@ def findings(report: "Report") -> Iterator[str]:
         )
 
 
-def module_labels(report: "Report") -> dict[str, str]:
+def module_labels(report: Prediction) -> dict[str, str]:
     """Modules of one class whose names differ only in numbers share a row: `h.*.mlp (MLP)`."""
-    kinds = {name: type(m).__name__ for name, m in report.step.model.named_modules() if name}
+    kinds = {name: kind for name, kind in report.trace.modules.items() if name}
     patterns = {n: re.sub(r"\b\d+\b", "*", n) + f" ({kind})" for n, kind in kinds.items()}
     count = Counter(patterns.values())
     return {n: p if count[p] > 1 else f"{n} ({kinds[n]})" for n, p in patterns.items()}
 
 
-def slowest(shares: dict[str, "Share"]) -> dict[str, "Share"]:
+def slowest(shares: dict[str, Totals]) -> dict[str, Totals]:
     return dict(sorted(shares.items(), key=lambda item: -item[1].seconds)[:ROWS])
 
 
-def shares_table(report: "Report", title: str, shares: dict[str, "Share"]) -> Table:
-    word = partial(say, report.language)
+def shares_table(
+    report: Prediction, language: str, title: str, shares: dict[str, Totals]
+) -> Table:
+    word = partial(say, language)
     rows = [
         [
             name,
@@ -140,12 +138,10 @@ def shares_table(report: "Report", title: str, shares: dict[str, "Share"]) -> Ta
     return Table([word(title), *word("columns").split("|")], rows)
 
 
-def picture(report: "Report") -> Picture:
-    word, trace = partial(say, report.language), report.trace
+def picture(report: Prediction, language: str) -> Picture:
+    word, trace = partial(say, language), report.trace
     layers = {
-        word(role): live_bytes(
-            [b for b in trace.blocks if b.role == role], len(trace.operations)
-        )
+        word(role): trace.live_bytes_of(s for s in trace.storages if s.role == role)
         for role in ROLES
     }
     phases, passed = {}, 0.0
@@ -155,7 +151,7 @@ def picture(report: "Report") -> Picture:
     return Picture(word("picture"), layers, seconds, phases, report.peak_bytes)
 
 
-def alive_table(report: "Report", labels: dict[str, str]) -> Table:
+def alive_table(report: Prediction, language: str, labels: dict[str, str]) -> Table:
     holders: dict[str, Counter[str]] = {role: Counter() for role in ROLES}
     for held in report.alive_at_peak:
         holders[held.role][labels.get(held.module, held.module)] += held.bytes
@@ -163,12 +159,12 @@ def alive_table(report: "Report", labels: dict[str, str]) -> Table:
     for role, sizes in holders.items():
         for module, count in sizes.most_common(1):
             largest = f"{module}: {size(count)}" if role not in ("inputs", "optimizer") else ""
-            rows.append([say(report.language, role), size(sizes.total()), largest])
-    return Table(say(report.language, "alive").split("|"), rows)
+            rows.append([say(language, role), size(sizes.total()), largest])
+    return Table(say(language, "alive").split("|"), rows)
 
 
-def remedy_parts(report: "Report") -> Iterator[Part]:
-    word, room = partial(say, report.language), report.machine.room_bytes
+def remedy_parts(report: Prediction, language: str) -> Iterator[Part]:
+    word, room = partial(say, language), report.machine.room_bytes
 
     def change(text: str, new: float, old: float) -> str:
         return f"{text} ({new / old - 1:+z.0%})" if old else text
@@ -183,14 +179,14 @@ def remedy_parts(report: "Report") -> Iterator[Part]:
         memory = change(size(peak), peak, report.peak_bytes) if peak else ""
         fits = word("yes" if peak <= room else "no") if peak and room else ""
         table.rows.append([name, change(time, remedy.seconds, report.seconds), memory, fits])
-        table.links.append(page_url(remedy.page, report.language))
+        table.links.append(page_url(remedy.page, language))
     if table.rows:
         yield table
     yield [word("bounds")] * any(remedy.is_bound for remedy in report.remedies) + notes
 
 
-def trust_lines(report: "Report") -> Iterator[str]:
-    word, trust = partial(say, report.language), report.trust
+def trust_lines(report: Prediction, language: str) -> Iterator[str]:
+    word, trust = partial(say, language), report.trust
     for quantity, error in (("time", trust.time), ("memory", trust.memory)):
         if error:
             shares = f"{error.mean:.1%}", f"{error.worst:.1%}"

@@ -39,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import torch
 
-    from book.explain import hugging_face
-    from book.explain.machines import find_machine
+    from book.predictor.hardware.catalogue import find_machine
+    from book.predictor.workloads import hugging_face
 
     machine = find_machine(constants_in(args.machine))
     training = args.train or args.optimizer is not None

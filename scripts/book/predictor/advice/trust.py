@@ -5,13 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from torch import nn
-
-from book.explain.costs import PRODUCTS
-from book.explain.machines import GPUS, Machine
-from book.explain.step import Step
-from book.explain.timing import Time, precision_of
-from book.explain.tracing import Trace
+from book.predictor.hardware.catalogue import GPUS
+from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.timing import Time, precision_of
+from book.predictor.trace import PRODUCTS, Trace
 
 ACCURACY = Path(__file__).with_name("accuracy.json")  # written by the benchmark
 
@@ -33,7 +30,7 @@ class Trust:
     caveats: tuple[str, ...]  # each is a key of `words`
 
 
-def trust_in(step: Step, trace: Trace, times: list[Time], machine: Machine) -> Trust:
+def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
     flops: Counter[str] = Counter()
     for cost in (operation.cost for operation in trace.operations):
         if cost.kind in PRODUCTS:
@@ -46,9 +43,8 @@ def trust_in(step: Step, trace: Trace, times: list[Time], machine: Machine) -> T
         "convolutions": machine.is_gpu and bool(kinds & {"convolution", "depthwise"}),
         "fused attention": machine.is_gpu and "attention" in kinds,
         "recurrent": machine.is_gpu
-        and any(isinstance(m, nn.RNNBase) for m in step.model.modules()),
+        and bool({"LSTM", "GRU", "RNN"} & set(trace.modules.values())),
         "emulated": machine.is_gpu and "bfloat16" in flops and not machine.is_ampere,
-        "eval mode": step.loss is not None and not step.model.training,
         "float64": "float64" in flops,
     }
     measured = json.loads(ACCURACY.read_bytes())

@@ -1,6 +1,5 @@
 """Two modes that stand between a step and the kernels: one redirects calls, one records."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -10,15 +9,16 @@ from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
-from book.explain import cpu, cuda, internals
-from book.explain.costs import Cost, cost_of
-from book.explain.internals import Op, Shadow, shadow_like
-from book.explain.machines import Machine
-from book.explain.memory import Block, Ledger
-from book.explain.shadows import Shapes, is_small, map_tensors, tensors_in
-from book.explain.step import Step
+from book.predictor import trace
+from book.predictor.capture import cpu, cuda, internals
+from book.predictor.capture.costs import cost_of
+from book.predictor.capture.fake import Shapes, is_small, map_tensors, tensors_in
+from book.predictor.capture.internals import Op, Shadow, shadow_like
+from book.predictor.capture.ledger import Ledger
+from book.predictor.capture.step import Step
+from book.predictor.hardware.machine import Machine
+from book.predictor.trace import LOSS, OPTIMIZER, Operation, Storage
 
-MODEL, LOSS, OPTIMIZER = "(model)", "(loss)", "(optimizer)"
 # A real step does not run these, or runs them on the host alone.
 BOOKKEEPING = {"detach", "local_scalar_dense", "lift_fresh"}
 SEEN_THROUGH = (
@@ -27,15 +27,6 @@ SEEN_THROUGH = (
     torch.autograd.backward,
     torch.autograd.grad,
 )
-
-
-@dataclass(frozen=True)
-class Operation:
-    name: str
-    phase: str
-    module: str
-    cost: Cost
-    allocated: tuple[int, ...]  # the size of each new storage, scratch memory included
 
 
 class Recorder(internals.DispatchMode):
@@ -51,7 +42,7 @@ class Recorder(internals.DispatchMode):
         self.phase: str | None = None  # nothing is recorded between phases
         self.modules: list[str] = []  # those whose forward is running, outermost first
         self.makers: dict[int | None, str] = {}  # the module that made each autograd node
-        self.last_sum: tuple[Block, Block] | None = None
+        self.last_sum: tuple[Storage, Storage] | None = None
 
     def stand_in(self, twin: Tensor, role: str = "inputs", module: str = "") -> Tensor:
         """This trace's own copy of a tensor that exists before the step."""
@@ -127,12 +118,26 @@ class Recorder(internals.DispatchMode):
         else:
             scratch = cpu.scratch_bytes(name, args, result)
         if scratch:
-            blocks.append(Block(scratch, "temporaries", module, ledger.now, ledger.now + 1))
+            blocks.append(Storage(scratch, "temporaries", module, ledger.now, ledger.now + 1))
             ledger.blocks.append(blocks[-1])
         cost = cost_of(op, args, kwargs, result)
         sizes = tuple(block.bytes for block in blocks)
-        self.operations.append(Operation(name, self.phase, module, cost, sizes))
+        reads = self.described((args, tuple(kwargs.values())))
+        writes = self.described(internals.written_by(op, args, kwargs) or result)
+        self.operations.append(Operation(name, self.phase, module, cost, reads, writes, sizes))
         ledger.now += 1
+
+    def described(self, tensors: Any) -> tuple[trace.Tensor, ...]:
+        return tuple(
+            trace.Tensor(
+                self.ledger.number_of(t),
+                tuple(t.shape),
+                t.stride(),
+                str(t.dtype).removeprefix("torch."),
+                t.itemsize,
+            )
+            for t in tensors_in(tensors)
+        )
 
     def settle_last_sum(self) -> None:
         """Autograd adds two gradients in place if it can, but not while a mode watches."""

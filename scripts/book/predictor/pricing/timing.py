@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-import torch
-
-from book.explain.costs import PRODUCTS, Cost
-from book.explain.machines import Machine
-from book.explain.recorder import Operation
+from book.predictor.hardware.machine import Machine
+from book.predictor.trace import PRODUCTS, Cost, Operation
 
 BY_ROWS = {"softmax", "layer_norm", "batch_norm", "pool", "depthwise", "scatter"}
 # The C library keeps smaller blocks for reuse. It maps a larger one afresh every time.
@@ -28,7 +25,7 @@ def precision_of(cost: Cost, machine: Machine) -> str:
     """The format in which the machine does this operation's arithmetic."""
     if cost.allows_tf32 and machine.is_ampere:
         return "tf32"
-    return str(cost.dtype).removeprefix("torch.")
+    return cost.dtype
 
 
 def kernel_name(cost: Cost) -> str:
@@ -52,7 +49,7 @@ def gpu_seconds(cost: Cost, gpu: Machine) -> tuple[float, float]:
 def cpu_seconds(cost: Cost, cpu: Machine) -> tuple[float, float]:
     rates = cpu.kernel_flops
     rate = rates.get(kernel_name(cost)) or rates.get(cost.kind) or cpu.flops
-    if cost.kind in PRODUCTS and cost.dtype in (torch.float16, torch.bfloat16):
+    if cost.kind in PRODUCTS and cost.dtype in ("float16", "bfloat16"):
         half = rates.get(precision_of(cost, cpu)) or cpu.half_flops or cpu.flops
         rate *= half / cpu.flops
     is_cached = cost.bytes / cost.calls < MAPPED_BYTES
@@ -84,7 +81,8 @@ def times_of(operations: list[Operation], machine: Machine) -> list[Time]:
             finished += overhead + kernel.seconds
         else:
             overhead = machine.call_seconds * operation.cost.calls
-        times.append(Time(overhead, kernel.memory, kernel.arithmetic))
+        parts = overhead, kernel.memory, kernel.arithmetic
+        times.append(Time(*(operation.repeats * part for part in parts)))
     return times
 
 

@@ -14,9 +14,14 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
-from book.explain.internals import cpu_allocations, tree_leaves
-from book.explain.shadows import map_tensors
-from book.explain.step import Step, own_settings
+from book.errors import BookError
+from book.predictor.advice.prediction import Comparison
+from book.predictor.capture.fake import map_tensors
+from book.predictor.capture.internals import cpu_allocations, tree_leaves
+from book.predictor.capture.step import Step, own_settings
+from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.timing import seconds_of
+from book.predictor.trace import Trace
 
 
 def memory_of(device: str) -> int | None:
@@ -118,3 +123,17 @@ def measure(step: Step, device: str, runs: int = 5) -> tuple[float, int]:
     held += tree_leaves(list(optimizer.state.values())) if optimizer else []
     storages = {t.untyped_storage() for t in held if torch.is_tensor(t)}
     return seconds, peak + sum(storage.nbytes() for storage in storages)
+
+
+def compared(step: Step, local: Trace, here: Machine) -> Comparison:
+    if here.room_bytes and local.peak_bytes > here.room_bytes:
+        raise BookError(
+            f"cannot measure: the step needs {local.peak_bytes / 1e9:.3g} GB and this machine "
+            f"has {here.room_bytes / 1e9:.3g} GB; leave `measure` out, or use a smaller batch"
+        )
+    try:
+        real = measure(step, here.device)
+    except (RuntimeError, IndexError) as error:
+        raise BookError(f"the step was traced, but failed in a real run: {error}") from None
+    predicted = seconds_of(local.operations, here), local.peak_bytes
+    return Comparison(here.device, *real, *predicted)

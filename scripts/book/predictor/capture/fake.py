@@ -14,8 +14,8 @@ from weakref import WeakSet
 import torch
 from torch import Tensor
 
-from book.explain import internals
-from book.explain.internals import NeedsValues, Op, Shadow, aten, shadow_like
+from book.predictor.capture import internals
+from book.predictor.capture.internals import NeedsValues, Op, Shadow, aten, shadow_like
 
 READS_VALUES = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from book.explain.outline import Part, Picture, Table, size
+from book.predictor.render.outline import Part, Picture, Table, size
 
 COLOURS = ("#8c8c8c", "#56b4e9", "#cc79a7", "#009e73", "#0072b2", "#e69f00")
 

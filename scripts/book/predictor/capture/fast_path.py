@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from book.explain.internals import aten
+from book.predictor.capture.internals import aten
 
 
 def imitate_on_cpu(model: Any) -> None:

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
-from book.explain.internals import tree_leaves, tree_map_only
-from book.explain.shadows import is_small
+from book.predictor.capture.fake import is_small
+from book.predictor.capture.internals import tree_leaves, tree_map_only
 
 Convert = Callable[[Tensor], Tensor]
 

@@ -1,21 +1,12 @@
-"""What a model's step costs on a machine, found without running it.
+"""`explain`: the way into the predictor. Importing it imports no torch."""
 
-    step ──▶ tracing ──▶ timing ──▶ report ──▶ display
-
-`tracing` runs the step on `shadows` under the `recorder`, which asks `costs` and `memory` about
-each operation, and `cpu` or `cuda` about the target's own kernels. `timing` prices the result
-with the constants of `machines`. `remedies` changes the step and goes round again.
-"""
-
-import sys
 from collections.abc import Callable
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import torch
 
-    from book.explain.report import Report
+    from book.predictor.report import Report
 
 
 def explain(
@@ -38,18 +29,15 @@ def explain(
     measure    also run the step here, on a copy
     """
     # Imported here, because every `book` command imports this package and few need torch.
-    from book.explain.machines import find_machine
-    from book.explain.report import report_on
-    from book.explain.step import checked_step
+    from book.predictor.capture.step import checked_step
+    from book.predictor.hardware.catalogue import find_machine
+    from book.predictor.report import Report
+    from book.predictor.workloads.module import ModuleStep
+    from book.predictor.workloads.real_run import compared
 
     step = checked_step(model, inputs, loss, optimizer, autocast)
-    return report_on(step, find_machine(machine), measure)
-
-
-class CallablePackage(ModuleType):
-    """`from book import explain` gives this package, so the package is the function too."""
-
-    __call__ = staticmethod(explain)
-
-
-sys.modules[__name__].__class__ = CallablePackage
+    target, workload = find_machine(machine), ModuleStep(step.snapshot(), step.batch)
+    trace = workload.trace(target)
+    here = measure and (target if target.name in ("cpu", "cuda") else find_machine(None))
+    measured = compared(step, workload.trace(here), here) if here else None
+    return Report(workload, target, trace, measured)

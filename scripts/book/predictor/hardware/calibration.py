@@ -15,13 +15,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from book.explain.costs import Cost, cost_of
-from book.explain.internals import DispatchMode, Op
-from book.explain.machines import Machine, from_constants
-from book.explain.real_run import memory_of, seconds_for
-from book.explain.step import own_settings
-from book.explain.timing import kernel_name
 from book.files import digest, read_cached, read_text, write_cached
+from book.predictor.capture import costs
+from book.predictor.capture.costs import cost_of
+from book.predictor.capture.internals import DispatchMode, Op
+from book.predictor.capture.step import own_settings
+from book.predictor.hardware.machine import Machine, from_constants
+from book.predictor.pricing.timing import kernel_name
+from book.predictor.trace import Cost
+from book.predictor.workloads.real_run import memory_of, seconds_for
 from book.project import Project
 
 Work = Callable[[], object]
@@ -170,7 +172,7 @@ def cache_file(device: str) -> Path:
     """One for each machine, release of torch, number of threads and version of the probes."""
     gpu = torch.cuda.get_device_name() if device == "cuda" else None
     facts = platform.uname(), os.cpu_count(), gpu, torch.__version__, torch.get_num_threads()
-    sources = [read_text(Path(__file__).with_name(n)) for n in ("calibration.py", "costs.py")]
+    sources = [read_text(Path(file)) for file in (__file__, costs.__file__)]
     key = digest(repr(facts), sources)
     return Project.find().cache / "explain" / f"{device}-{key}.json"
 

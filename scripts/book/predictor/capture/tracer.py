@@ -2,8 +2,6 @@
 
 import sysconfig
 import traceback
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +10,13 @@ from torch import nn
 from torch.optim import Optimizer
 
 from book.errors import BookError
-from book.explain import cuda, fast_path
-from book.explain.internals import NeedsValues, tree_leaves
-from book.explain.machines import Machine
-from book.explain.memory import Block, live_bytes
-from book.explain.recorder import MODEL, OPTIMIZER, Operation, Recorder, Redirect
-from book.explain.shadows import tensors_in
-from book.explain.step import Step, own_settings
-
-
-@dataclass(frozen=True)
-class Trace:
-    operations: list[Operation]
-    blocks: list[Block]
-    can_fuse_optimizer: bool
-
-    @cached_property
-    def live_bytes(self) -> list[int]:
-        return live_bytes(self.blocks, max(1, len(self.operations)))
-
-    @property
-    def peak_bytes(self) -> int:
-        return max(self.live_bytes)
+from book.predictor.capture import cuda, fast_path
+from book.predictor.capture.fake import tensors_in
+from book.predictor.capture.internals import NeedsValues, tree_leaves
+from book.predictor.capture.recorder import Recorder, Redirect
+from book.predictor.capture.step import Step, own_settings
+from book.predictor.hardware.machine import Machine
+from book.predictor.trace import MODEL, OPTIMIZER, Trace
 
 
 def trace(
@@ -51,14 +34,14 @@ def trace(
         follow_modules(copy.model, recorder)
         try:
             with Redirect(recorder), recorder:
-                optimizer = run_phases(copy, recorder, accumulating)
+                run_phases(copy, recorder, accumulating)
         except BookError:
             raise
         except Exception as error:
             raise BookError(failure(error, copy.model, recorder)) from None
     recorder.ledger.alive.clear()  # what is alive now outlives the step
-    can_fuse = optimizer is not None and not optimizer.defaults.get("fused", True)
-    return Trace(recorder.operations, recorder.ledger.blocks, can_fuse)
+    classes = {name: type(module).__name__ for name, module in step.model.named_modules()}
+    return Trace(recorder.operations, recorder.ledger.blocks, classes)
 
 
 def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> Optimizer | None:
@@ -114,7 +97,7 @@ def follow_modules(model: nn.Module, recorder: Recorder) -> None:
 def failure(error: Exception, model: nn.Module, recorder: Recorder) -> str:
     """One message: which module, which line of the reader's, and what went wrong."""
     names = {id(module): name for name, module in model.named_modules()}
-    ours = tuple(str(Path(file).parent) for file in (torch.__file__, __file__))
+    ours = tuple(str(Path(file).parent) for file in (torch.__file__, Path(__file__).parent))
     places = {"forward": "the loss", "backward": "the backward pass"}
     place = places.get(recorder.phase or "", "the optimizer")
     line = ""

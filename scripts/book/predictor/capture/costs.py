@@ -1,16 +1,14 @@
 """The arithmetic and the memory traffic of one operation, from the shapes that it was given."""
 
-from dataclasses import dataclass
 from math import prod
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from book.explain.internals import Op, is_view, name_of, written_by
-from book.explain.shadows import tensors_in
-
-PRODUCTS = {"product", "batched", "convolution", "depthwise", "attention", "recurrent"}
+from book.predictor.capture.fake import tensors_in
+from book.predictor.capture.internals import Op, is_view, name_of, written_by
+from book.predictor.trace import Cost
 
 # Kind, FLOP for each element of the largest tensor, and the operations. One FLOP is one
 # addition, multiplication, comparison or call of a function such as exp.
@@ -49,19 +47,6 @@ PER_ELEMENT = [
 RULES = {name: (kind, flops) for kind, flops, names in PER_ELEMENT for name in names.split()}
 
 
-@dataclass(frozen=True)
-class Cost:
-    kind: str  # "view" where no kernel runs, "unknown" where there is no formula
-    flops: int = 0
-    bytes: int = 0
-    dtype: torch.dtype = torch.float32
-    is_gradient: bool = False  # a kernel of its own for the backward pass
-    is_strided: bool = False  # it cannot walk all of its operands in one straight line
-    skipped: float = 0.0  # the share of the FLOP that a causal mask saves the kernel
-    allows_tf32: bool = False  # by torch's settings when it was traced
-    calls: int = 1  # the number of tensors in a call that takes a list of them
-
-
 def size_of(tensor: Tensor) -> int:
     """In bytes. An expanded tensor is smaller than its shape."""
     sizes = (n for n, stride in zip(tensor.shape, tensor.stride(), strict=True) if stride)
@@ -77,11 +62,12 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
     written = in_place or tensors_in(result)
     if not written and not read:
         return Cost("view")
-    dtype, is_gradient = (read or written)[0].dtype, "backward" in name
+    dtype = str((read or written)[0].dtype).removeprefix("torch.")
+    is_gradient = "backward" in name
     if product := product_of(name, args, written):
         kind, flops, skipped = product
         moved = sum(map(size_of, read + written))
-        tf32 = dtype == torch.float32 and allows_tf32(kind)
+        tf32 = dtype == "float32" and allows_tf32(kind)
         return Cost(kind, flops, moved, dtype, is_gradient, skipped=skipped, allows_tf32=tf32)
 
     kind, per_element = rule_for(op, name, args)

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from book.explain.costs import size_of
-from book.explain.shadows import tensors_in
+from book.predictor.capture.costs import size_of
+from book.predictor.capture.fake import tensors_in
 
 NEED_CONTIGUOUS = ("native_layer_norm", "softmax", "log_softmax", "safe_softmax")
 

@@ -1,0 +1,1 @@
+"""The answers: totals, remedies, the largest batch, and how far to trust them."""

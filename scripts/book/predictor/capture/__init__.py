@@ -1,0 +1,1 @@
+"""Running a workload on fake tensors, to get its trace."""

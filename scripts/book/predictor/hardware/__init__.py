@@ -1,0 +1,1 @@
+"""Machines: their constants, the catalogue of cards, and measuring this one."""

@@ -1,0 +1,1 @@
+"""From one trace to another: one file for each technique."""

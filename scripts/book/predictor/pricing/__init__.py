@@ -1,0 +1,1 @@
+"""The time and the memory of a trace on a machine."""

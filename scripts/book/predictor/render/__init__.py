@@ -1,0 +1,1 @@
+"""The answers as text, HTML and JSON, in two languages."""

@@ -1,0 +1,1 @@
+"""What to run: a step of a module, a Hugging Face recipe, a script."""
