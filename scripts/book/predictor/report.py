@@ -22,7 +22,7 @@ class Report(Prediction):
         return translated
 
     def to_json(self) -> str:
-        names = """machine flops product_flops bytes peak_bytes seconds bound fits largest_batch
+        names = """machine flops product_flops bytes peak_bytes seconds bound fits verdict largest_batch
             by_phase by_module by_operation alive_at_peak remedies trust uncounted measured"""
         answers = {name: getattr(self, name) for name in names.split()}
         answers |= {"limits": self.total.limits, "live_bytes": self.trace.live_bytes}

@@ -2,13 +2,14 @@
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.memory import safe_bytes
 from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
 
 def largest_batch(step: Workload, machine: Machine, base: Trace) -> int | None:
     """The batch that was traced to fit while the next did not; None if it cannot be varied."""
-    if not (room := machine.room_bytes) or not step.batch:
+    if not (room := safe_bytes(base, machine)) or not step.batch:
         return None
     traces = {step.batch: base}
     fits, fails = 0, 2**40

@@ -9,6 +9,7 @@ from book.predictor.advice.batch import largest_batch
 from book.predictor.advice.remedies import Remedy, remedies_for
 from book.predictor.advice.trust import Trust, trust_in
 from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import Time, times_of
 from book.predictor.trace import PRODUCTS, Operation, Trace
 from book.predictor.workload import Workload
@@ -112,9 +113,12 @@ class Prediction:
         return self.total.bound
 
     @property
+    def verdict(self) -> str | None:
+        return verdict_on(self.trace, self.machine)
+
+    @property
     def fits(self) -> bool | None:
-        room = self.machine.room_bytes
-        return self.peak_bytes <= room if room else None
+        return self.verdict == "fits" if self.verdict else None
 
     @property
     def by_phase(self) -> dict[str, Totals]:

@@ -189,6 +189,7 @@ def this_machine(device: str | None = None) -> Machine:
             gpu = torch.cuda.get_device_properties()
             threads = gpu.multi_processor_count * gpu.max_threads_per_multi_processor
             constants["resident_threads"] = threads
+            constants |= {"capability": gpu.major + gpu.minor / 10, "full_name": gpu.name}
         with suppress(OSError):  # without a cache, the next call measures again
             write_cached(path, constants)
     return from_constants(constants | {"memory_bytes": memory_of(device)})

@@ -20,7 +20,9 @@ class Machine:
     call_seconds: float = 8.5e-6  # the host's time to issue one operation
     half_flops: float | None = None  # a product in float16, and from Ampere on in bfloat16
     # GPUs only
-    tf32_flops: float | None = None  # having it marks a GPU as Ampere or later
+    capability: float = 8.0  # CUDA's number for the generation
+    full_name: str = ""  # as `nvidia-smi` prints it
+    tf32_flops: float | None = None
     batched_flops: float | None = None  # a batch of small float32 products
     row_bandwidth: float | None = None  # a softmax, which cannot just stream through memory
     kernel_seconds: float = 1e-6  # the shortest kernel
@@ -38,7 +40,7 @@ class Machine:
 
     @property
     def is_ampere(self) -> bool:
-        return self.tf32_flops is not None
+        return self.is_gpu and self.capability >= 8
 
     @property
     def room_bytes(self) -> float | None:
@@ -61,6 +63,8 @@ def from_constants(constants: Mapping[str, Any]) -> Machine:
     for name, value in {**constants, **rates}.items():
         is_number = isinstance(value, int | float) and isfinite(value) and value >= 0
         is_unset = value is None and getattr(Machine, name, 0) is None
-        if not (is_number or is_unset or name in ("name", "device", "kernel_flops")):
+        if not (
+            is_number or is_unset or name in ("name", "full_name", "device", "kernel_flops")
+        ):
             raise BookError(f"a machine's `{name}` must be a number, 0 or more, not {value!r}")
     return Machine(**{"name": "custom", **constants})
