@@ -70,8 +70,18 @@ def run(capsys):
 
 
 @pytest.fixture(scope="session")
-def results(site):  # the site's build has drawn them
+def results_of(offline):
+    """Every machine's published results for those snippets, without building the site."""
     index = index_snippets(project := Project(ROOT))
-    snippets = [index[name] for name in index.ids]
-    records = PublishedRecords(project).read_all(snippets)
-    return draw_results(project, snippets, REFERENCE_MACHINE, records).check()
+    records = PublishedRecords(project).read_all([index[name] for name in index.ids])
+
+    def drawn(*names):
+        snippets = [index[name] for name in names or index.ids]
+        return draw_results(project, snippets, REFERENCE_MACHINE, records).check()
+
+    return drawn
+
+
+@pytest.fixture(scope="session")
+def results(site, results_of):  # the site's build has drawn them
+    return results_of()

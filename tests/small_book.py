@@ -1,8 +1,10 @@
 """A book of one page and a few snippets, for testing the build itself."""
 
 import shutil
+from dataclasses import replace
 
 from book.project import LANGUAGES, Project
+from book.records.record import read_record
 from book.snippets.hashing import snippet_hash
 from book.snippets.index import index_snippets
 from support import ROOT
@@ -98,6 +100,14 @@ class SmallBook:
 
     def record_path(self, machine, name="demo/first"):
         return self.project.records / machine / f"{name}.json"
+
+    def record(self, machine, name="demo/first"):
+        return read_record(self.record_path(machine, name), name)
+
+    def republish(self, machine, name, /, to=None, **changes):
+        """As if that, or another machine, had measured something else."""
+        record = replace(self.record(machine, name), **changes)
+        self.write(self.record_path(to or machine, name), record.to_json())
 
 
 def contents(folder):

@@ -16,7 +16,6 @@ from book.pages.book import stage_edition
 from book.pages.labs.links import notebook_path
 from book.pages.source.page import Page, edition_url, page_names
 from book.project import LANGUAGES, REFERENCE_MACHINE, Project
-from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from book.steps import BuildOptions, prepare_book
 from support import ROOT, python, run_code_blocks, run_program
@@ -138,8 +137,9 @@ def test_a_standalone_file_runs_in_an_empty_folder(site, results, snippet_id, tm
     printed = run_alone(site, snippet_id, tmp_path)
     snippet = INDEX[snippet_id]
     if snippet.kind == "listing":
-        recorded = PublishedRecords(PROJECT).read(REFERENCE_MACHINE, snippet_id).data["output"]
-        assert len(printed.splitlines()) >= len(recorded.splitlines()) > 0, printed
+        recorded = [o.record for o in results.available(snippet_id) if not o.is_earlier]
+        lines = min((len(r.data["output"].splitlines()) for r in recorded), default=1)
+        assert len(printed.splitlines()) >= lines > 0, printed
     elif "cpu" not in snippet.constant("DEVICES", ["cpu"]) and not torch.cuda.is_available():
         assert printed.strip().endswith("skipped: needs a CUDA device")
     elif snippet_id == "scaling/distilgpt2" and "skipped: " in printed:

@@ -9,8 +9,6 @@ from book.files import read_text, write_file
 from book.pages.source.page import page_names
 from book.project import LANGUAGES, Project
 from book.records.published import PublishedRecords
-from book.records.record import FORMAT
-from book.snippets.hashing import snippet_hash
 from book.snippets.index import index_snippets
 from book.snippets.snippet import LIBRARIES
 
@@ -36,11 +34,10 @@ def make_larger_book(project: Project, root: Path, copies: int) -> None:
                 root / "snippets" / f"{copy}.py", mention.sub(renamed, index[name].source)
             )
             for machine in ours.machines():
-                if (record := ours.read(machine, name)) and record.is_of(index[name]):
-                    same = replace(
-                        record, snippet=copy, hash=snippet_hash(index[name]), format=FORMAT
+                if record := ours.read(machine, name):
+                    write_file(
+                        theirs.path(machine, copy), replace(record, snippet=copy).to_json()
                     )
-                    write_file(theirs.path(machine, copy), same.to_json())
         for name in page_names(project):
             copy = name.removesuffix(".md") + suffix
             for lang in LANGUAGES:

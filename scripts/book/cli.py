@@ -21,7 +21,7 @@ def parser() -> argparse.ArgumentParser:
     serve = add("serve", help="build, serve, and reload when a page or snippet changes")
     measure = add("measure", help="measure only")
     status = add(
-        "status", help="list each machine's current, stale, missing and skipped results"
+        "status", help="list each machine's current, earlier, stale and missing results"
     )
     add("data", help="download and check the full data sets")
     pdf = add("pdf", help="print a built site to one PDF a language, inside it")

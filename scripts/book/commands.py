@@ -13,6 +13,8 @@ from book.results.results import THIS_MACHINE, Results
 from book.snippets.index import SnippetIndex, index_snippets
 from book.snippets.snippet import Snippet
 
+STATES = ("current", "earlier", "stale", "missing", "skipped")
+
 
 def measure(
     project: Project, ids: Sequence[str], device: str, fresh: bool, save: str | None
@@ -34,19 +36,19 @@ def measure(
                 raise
             print_message(f"{name}: FAILED\n{error}")
             measurer.failed.append(name)
+    records, gpu = {}, Hardware.of(facts).gpu
     measurable = [snippet for snippet in snippets if snippet.needs_record]
-    records = {r.snippet: r for r in measurer.records(measurable, fresh, carry_on=True)}
+    for record in measurer.records(measurable, fresh, carry_on=True):
+        records[record.snippet], snippet = record, index[record.snippet]
+        if save is not None:  # one at a time, so that a visit cut short has published its part
+            drawn = draw_results(project, [snippet], THIS_MACHINE, {THIS_MACHINE: records})
+            if not drawn.failures and (reason := published.save(save, record, snippet, gpu)):
+                print_message(f"kept the published record of {snippet.id}: {reason}")
     results = draw_results(project, snippets, THIS_MACHINE, {THIS_MACHINE: records})
     for outcome in results.failures:
         print_message(str(outcome.failure))
         measurer.failed.append(outcome.snippet.id)
     if save is not None:
-        gpu = Hardware.of(facts).gpu
-        for name, record in records.items():
-            if name not in measurer.failed and (
-                reason := published.save(save, record, index[name], gpu)
-            ):
-                print_message(f"kept the published record of {name}: {reason}")
         print_message(f"records: {published.folder / save}")
     print_message(closing_summary(measurer.summary(), results))
     if measurer.failed:
@@ -73,8 +75,10 @@ def status(project: Project, device: str) -> None:
     snippets = [index[name] for name in index.ids if index[name].needs_record]
     local = {s.id: record for s in snippets if (record := measurer.cached(s))}
     survey = PublishedRecords(project).survey(snippets)
+    # A build measures an edited snippet again, so this machine has no earlier results.
+    current = {name: record for name, record in local.items() if record.is_of(index[name])}
     results = draw_results(
-        project, snippets, THIS_MACHINE, {THIS_MACHINE: local} | survey.records
+        project, snippets, THIS_MACHINE, {THIS_MACHINE: current} | survey.records
     )
     for machine, folder in ({THIS_MACHINE: Folder(local)} | survey.folders).items():
         states = states_of(snippets, machine, folder, results)
@@ -84,6 +88,10 @@ def status(project: Project, device: str) -> None:
         print_message(
             f"{title}: " + ", ".join(f"{len(names)} {state}" for state, names in states.items())
         )
+        if machine in results.accelerators:
+            on_host = sum(r.machine["device"] == "cpu" for r in results.records[machine])
+            on_gpu = len(results.records[machine]) - on_host
+            print_message(f"  {on_gpu} ran on the GPU, and {on_host} on its host's CPU")
         for state, names in states.items():
             if state != "current" and (folder.records or folder.faults):
                 for name in names:
@@ -95,18 +103,17 @@ def status(project: Project, device: str) -> None:
 def states_of(
     snippets: Sequence[Snippet], machine: str, folder: Folder, results: Results
 ) -> dict[str, list[str]]:
-    bad = {*folder.faults, *(o.snippet.id for o in results.failures if o.machine == machine)}
-    states: dict[str, list[str]] = {"current": [], "stale": [], "missing": [], "skipped": []}
+    states: dict[str, list[str]] = {state: [] for state in STATES}
     for snippet in snippets:
-        record = folder.records.get(snippet.id)
-        if snippet.id in bad:
+        outcome = results.on(snippet.id, machine)
+        if snippet.id in folder.faults or (outcome and outcome.failure):
             states.setdefault("bad", []).append(snippet.id)
-        elif record is None:
-            states["missing"].append(snippet.id)
-        elif not record.is_of(snippet):
-            states["stale"].append(snippet.id)
-        elif record.skipped:
-            states["skipped"].append(f"{snippet.id} ({record.skipped.text})")
+        elif outcome is None:
+            states["stale" if snippet.id in folder.records else "missing"].append(snippet.id)
+        elif outcome.skipped:
+            states["skipped"].append(f"{snippet.id} ({outcome.skipped.text})")
         else:
-            states["current"].append(snippet.id)
+            states["earlier" if outcome.is_earlier else "current"].append(snippet.id)
+    if folder.removed:
+        states["of removed snippets"] = folder.removed
     return states | {"claims failed": results.failed_claims(machine)}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from book.commands import closing_summary
+from book.commands import STATES, closing_summary, states_of
 from book.console import print_message
 from book.errors import unknown
 from book.files import digest
@@ -12,7 +12,7 @@ from book.pages.expansion import snippets_used
 from book.pages.labs.links import repository
 from book.project import Project
 from book.records.measurer import make_measurer
-from book.records.published import PublishedRecords, RecordsByMachine
+from book.records.published import Folder, PublishedRecords, RecordsByMachine
 from book.results.gathering import draw_results
 from book.results.results import THIS_MACHINE, Results
 from book.site.building import build_site, check_replaceable, load_settings
@@ -45,21 +45,20 @@ def build(project: Project, options: BuildOptions, out: Path) -> None:
     reading = read(index_snippets(project), options)
     records, counts = measure(reading, options)
     key = site_key(project, options, records)
-    if not key or (verdicts := unchanged_site(project, out, key)) is None:
-        results = draw(reading, records, options)
-        build_site(expand(reading, results, options), out)
-        verdicts = closing_summary("", results)
+    if not key or (summary := unchanged_site(project, out, key)) is None:
+        book, summary = draw_and_expand(reading, records, options)
+        build_site(book, out)
         if key and key == site_key(project, options, records):  # nothing was edited meanwhile
-            remember_site(project, out, key, verdicts)
-    print_message(f"{counts}{verdicts}\nsite: {out}")
+            remember_site(project, out, key, summary)
+    print_message(f"{counts}{summary}\nsite: {out}")
 
 
 def prepare_book(project: Project, options: BuildOptions) -> tuple[ExpandedBook, str]:
     """Every step before the site, and a summary for the console."""
     reading = read(index_snippets(project), options)
     records, counts = measure(reading, options)
-    results = draw(reading, records, options)
-    return expand(reading, results, options), closing_summary(counts, results)
+    book, summary = draw_and_expand(reading, records, options)
+    return book, counts + summary
 
 
 def serve(project: Project, options: BuildOptions, port: int) -> None:
@@ -102,18 +101,24 @@ def measure(reading: Reading, options: BuildOptions) -> tuple[RecordsByMachine, 
         return records | {THIS_MACHINE: own}, measurer.summary()
     if options.machine not in records:
         raise unknown("machine", options.machine, records)
-    own = records[options.machine]
-    current = [own[s.id] for s in measurable if s.id in own and own[s.id].is_of(s)]
-    skipped = sum(record.skipped is not None for record in current)
-    return records, (
-        f"0 measured, {len(current) - skipped} reused from {options.machine}, "
-        f"{skipped} skipped, {len(measurable) - len(current)} stale or missing"
-    )
+    return records, "0 measured"
 
 
-def draw(reading: Reading, records: RecordsByMachine, options: BuildOptions) -> Results:
+def draw_and_expand(
+    reading: Reading, records: RecordsByMachine, options: BuildOptions
+) -> tuple[ExpandedBook, str]:
     own = options.machine or THIS_MACHINE
-    return draw_results(reading.index.project, reading.snippets, own, records).check()
+    results = draw_results(reading.index.project, reading.snippets, own, records).check()
+    counts = ""
+    if options.machine:
+        measurable = [snippet for snippet in reading.snippets if snippet.needs_record]
+        states = states_of(measurable, own, Folder(records[own]), results)
+        current, earlier, stale, missing, skipped = (len(states[state]) for state in STATES)
+        counts = (
+            f", {current + earlier} reused from {own} ({earlier} earlier), "
+            f"{skipped} skipped, {stale + missing} stale or missing"
+        )
+    return expand(reading, results, options), closing_summary(counts, results)
 
 
 def expand(

@@ -10,10 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from book.project import REFERENCE_MACHINE, Project
-from book.records.published import PublishedRecords
 from platforms import runtimes
-from support import ROOT
 
 # In a process of its own: JAX's threads start once, and must not outlive the test.
 JAX_PROGRAM = """
@@ -103,32 +100,36 @@ def test_a_short_program_says_in_one_line_which_package_it_lacks(name, monkeypat
     assert re.fullmatch(r"This needs the packages? .*\.\n", capsys.readouterr().out)
 
 
-def printed_on_the_page(name):
-    record = PublishedRecords(Project(ROOT)).read(REFERENCE_MACHINE, f"platforms/{name}")
-    if record is None:
-        pytest.skip("the reference machine has not measured it")
-    return record.data["output"]
+@pytest.fixture
+def printed_on_the_page(results_of):
+    def printed(name):
+        newest = min(results_of(name).available(name), key=lambda outcome: outcome.is_earlier)
+        return newest.record.data["output"]
+
+    return printed
 
 
-def test_three_frameworks_find_the_gradient_worked_by_hand():
-    output = printed_on_the_page("three_gradients")
+def test_three_frameworks_find_the_gradient_worked_by_hand(printed_on_the_page):
+    output = printed_on_the_page("platforms/three_gradients")
     assert output.count("[[4.0, 0.0], [8.0, 0.0]]") == 3
     assert "None and None" in output and "the tape again: A non-persistent" in output
     assert re.search(r"_:f32\[\] = sin a.*= cos a.*= mul.*Sin .*Cos Mul", output, re.DOTALL)
 
 
-def test_the_static_graph_loses_its_dead_node_and_its_constants():
+def test_the_static_graph_loses_its_dead_node_and_its_constants(printed_on_the_page):
     built, run = (
         dict(re.findall(r"(\w+) += (.*)", part))
-        for part in printed_on_the_page("tf_graph").split("as built:")[1].split("as run:")
+        for part in printed_on_the_page("platforms/tf_graph")
+        .split("as built:")[1]
+        .split("as run:")
     )
     assert len(built) == 7
     assert built.keys() - run.keys() == {"x", "two", "three", "forgotten"}
     assert (built["six"], run["six"]) == ("Mul(two, three)", "Const(6.0)")
 
 
-def test_the_three_tools_answer_as_the_page_says():
-    output = printed_on_the_page("three_tracers")
+def test_the_three_tools_answer_as_the_page_says(printed_on_the_page):
+    output = printed_on_the_page("platforms/three_tracers")
     assert re.findall(r"^  \d\..*: +(.*)", output, re.MULTILINE) == [
         *["1", "2.0", "[6.0, -4.0]", "4", "4"],  # tf.function
         *["3", "100.0", "[6.0, -4.0]", "2", "1"],  # torch.compile

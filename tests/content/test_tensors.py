@@ -12,7 +12,6 @@ import torch
 from torch.utils.data import TensorDataset
 
 from book.project import Project
-from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
 from book.snippets.programs import short_program, whole_program
 from deployment import keyword_spotter
@@ -227,7 +226,9 @@ def test_each_computation_waits_for_its_copy(monkeypatch):
 
 
 @pytest.mark.parametrize("experiment", [pinned_copy, stream_overlap, mixed_devices])
-def test_gpu_experiments_give_a_real_records_fields_on_stand_ins(experiment, monkeypatch):
+def test_gpu_experiments_give_a_real_records_fields_on_stand_ins(
+    experiment, monkeypatch, results_of
+):
     monkeypatch.setattr(torch.Tensor, "pin_memory", torch.Tensor.clone)
     monkeypatch.setattr(torch.cuda, "current_stream", lambda device: LoggedStream([]))
     monkeypatch.setattr(torch.cuda, "Stream", lambda device: LoggedStream([]))
@@ -237,11 +238,10 @@ def test_gpu_experiments_give_a_real_records_fields_on_stand_ins(experiment, mon
     monkeypatch.setattr(stream_overlap, "ROWS", 8)
     monkeypatch.setattr(stream_overlap, "WIDTH", 8)
     data = json.loads(json.dumps(experiment.measure(CPU), allow_nan=False))
-    on_a_gpu = (
-        PublishedRecords(Project(ROOT)).read("h100", experiment.__name__.replace(".", "/")).data
-    )
-    assert data.keys() == on_a_gpu.keys()
-    assert experiment.summary(data).keys() == experiment.summary(on_a_gpu).keys()
+    name = experiment.__name__.replace(".", "/")
+    values = experiment.summary(data)
+    for on_a_gpu in results_of(name).available(name):
+        assert values.keys() == on_a_gpu.values.keys()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

@@ -43,7 +43,7 @@ def test_the_glossary_has_the_vietnamese_that_the_pages_use():
 
 @pytest.mark.parametrize(
     "path",
-    [*sorted(ROOT.glob("snippets/*/*.py")), *sorted(ROOT.glob("scripts/book/*/*words.py"))],
+    [*sorted(ROOT.glob("snippets/*/*.py")), *sorted(ROOT.glob("scripts/book/**/*words.py"))],
     ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_vietnamese_labels(path):

@@ -91,7 +91,7 @@ def test_code_and_maths_are_not_expanded(small, run):
 
 def test_every_machine_is_offered_and_a_stale_record_is_not_shown(small, run):
     run("measure", "--save", "old")
-    small.edit_snippet("demo/first", "COUNT = 3", "COUNT = 7")
+    small.edit_snippet("demo/first", "COUNT = 3", "COUNT = 7\nVERSION = 2")
     run("measure", "--save", "new")
     run("build")
     offered = [

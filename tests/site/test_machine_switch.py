@@ -1,6 +1,5 @@
 """One machine at a time: in the real book, and in a small one that has fifty machines."""
 
-import json
 import re
 
 import pytest
@@ -53,10 +52,9 @@ def fifty(tmp_path_factory):
         assert main(["measure", "--save", "m00"]) == 0
 
         def copy(name, machine, count, **facts):
-            record = json.loads(small.record_path("m00", name).read_text("utf-8"))
-            record["data"]["count"] = count
-            record["machine"] |= facts
-            small.write(f"snippets/records/{machine}/{name}.json", json.dumps(record))
+            record = small.record("m00", name)
+            data, facts = record.data | {"count": count}, record.machine | facts
+            small.republish("m00", name, to=machine, data=data, machine=facts)
 
         for number in range(1, 49):
             copy("demo/first", f"m{number:02}", 7 if number == 48 else 3)

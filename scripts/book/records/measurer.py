@@ -25,7 +25,8 @@ from book.measure.obstacles import (
 )
 from book.measure.skips import needs, needs_device
 from book.project import Project
-from book.records.record import FORMAT, Record, record_from
+from book.records.migration import FORMAT
+from book.records.record import Record, record_from
 from book.snippets.hashing import snippet_hash
 from book.snippets.snippet import Snippet
 
@@ -100,6 +101,7 @@ class Measurer:
             run = Run(self.machine.device, skipped=reason)
         record = Record(
             snippet=snippet.id,
+            version=snippet.version,
             hash=snippet_hash(snippet),
             date=datetime.date.today().isoformat(),
             machine=self.machine.describe(run.device),
@@ -107,7 +109,6 @@ class Measurer:
             dataset=run.dataset,
             skipped=run.skipped,
             data=run.data,
-            checksum=digest(run.data),
         )
         fields = asdict(record)
         if run.skipped:
@@ -119,6 +120,8 @@ class Measurer:
         self, snippets: Sequence[Snippet], fresh: bool, carry_on: bool = False
     ) -> Iterator[Record]:
         """Each record as soon as it is safe on disk. `carry_on` notes failures in `failed`."""
+        if self.machine.device != "cpu":  # time on a GPU is short, and its host can wait
+            snippets = sorted(snippets, key=lambda snippet: not snippet.may_use_gpu)
         with self._alone(), self._forgetting(snippets) if fresh else nullcontext():
             for number, snippet in enumerate(snippets, 1):
                 progress = f"[{number:{len(str(len(snippets)))}}/{len(snippets)}] {snippet.id}:"

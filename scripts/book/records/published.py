@@ -33,6 +33,7 @@ class Folder:
     records: dict[str, Record] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     hardware: Hardware | None = None
+    removed: list[str] = field(default_factory=list)  # records whose snippet is gone
 
 
 @dataclass
@@ -94,6 +95,7 @@ class PublishedRecords:
                 {name: whole.records[name] for name in wanted if name in whole.records},
                 {name: whole.faults[name] for name in wanted if name in whole.faults},
                 whole.hardware,
+                [n for n in whole.records if not (self.project.snippets / f"{n}.py").exists()],
             )
         return survey
 

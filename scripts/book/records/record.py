@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from book.errors import BookError
-from book.files import digest
 from book.measure.execute import MAX_BYTES
-from book.measure.skips import SkipReason, reason_of_format_1
-from book.records.plausibility import impossible_timing
-from book.snippets.format1 import measured_the_same_code
+from book.measure.skips import SkipReason
+from book.records.migration import FORMAT, checksum_of, migrated
 from book.snippets.hashing import snippet_hash
 from book.snippets.snippet import Snippet
 
-FORMAT = 2
 FULL_TRAINING_SET = 60_000
 
 
@@ -44,6 +41,7 @@ COUNT: Rule = ("a whole number above 0", is_count)
 OBJECT: Rule = ("an object", lambda value: isinstance(value, dict))
 FIELDS: dict[str, Rule] = {
     "snippet": TEXT,
+    "version": COUNT,
     "hash": TEXT,
     "date": ("a date as YYYY-MM-DD", is_date),
     "machine": OBJECT,
@@ -52,7 +50,7 @@ FIELDS: dict[str, Rule] = {
         "counts of images",
         lambda v: isinstance(v, dict) and all(map(is_count, v.values())),
     ),
-    "skipped": ("null or a reason", lambda v: v is None or isinstance(v, dict) or is_text(v)),
+    "skipped": ("null or a reason", lambda v: v is None or isinstance(v, dict)),
     "data": OBJECT,
 }
 MACHINE_FIELDS: dict[str, Rule] = {
@@ -74,6 +72,7 @@ class NewerRecord(BadRecord):
 @dataclass(frozen=True)
 class Record:
     snippet: str
+    version: int
     hash: str
     date: str
     machine: dict[str, Any]
@@ -81,19 +80,10 @@ class Record:
     dataset: dict[str, int]  # training images, for each data set that it read
     skipped: SkipReason | None
     data: dict[str, Any]
-    format: int = FORMAT
-    checksum: str | None = None  # of the data, when it was measured
-
-    @property
-    def is_as_measured(self) -> bool:
-        """Then its numbers are facts, however odd, and are never second-guessed."""
-        return self.checksum is not None and self.checksum == digest(self.data)
 
     def is_of(self, snippet: Snippet) -> bool:
-        """Whether it measured the snippet's present code. If not, it is stale."""
-        if self.format == 1:
-            return measured_the_same_code(snippet, self.hash)
-        return self.hash == snippet_hash(snippet)
+        """Whether it measured the snippet's present code."""
+        return self.version == snippet.version and self.hash == snippet_hash(snippet)
 
     @property
     def on_sample(self) -> bool:
@@ -101,11 +91,9 @@ class Record:
 
     def to_json(self) -> str:
         """A field a line, so that a diff shows what changed."""
-        fields = {"format": self.format, **vars(self)}
-        if self.checksum is None:
-            del fields["checksum"]
-        if self.skipped:
-            fields["skipped"] = self.skipped.text if self.format == 1 else asdict(self.skipped)
+        skipped = self.skipped and asdict(self.skipped)
+        fields = {"format": FORMAT, **vars(self), "skipped": skipped}
+        fields["checksum"] = checksum_of(fields)
         lines = [
             f'"{key}": {json.dumps(value, allow_nan=False)}' for key, value in fields.items()
         ]
@@ -148,15 +136,16 @@ def parse_record(path: Path, snippet_id: str, content: bytes) -> Record:
         json.dumps(fields, ensure_ascii=False).encode()  # half a surrogate pair is not text
     except (ValueError, RecursionError) as error:
         raise refusal(path, f"is not valid JSON ({error})") from None
-    version = fields.get("format") if isinstance(fields, dict) else None
-    if type(version) is not int or version < 1:
+    number = fields.get("format") if isinstance(fields, dict) else None
+    if type(number) is not int or number < 1:
         raise refusal(path, "has no format number")
-    if version > FORMAT:
+    if number > FORMAT:
         raise NewerRecord(
-            f"the record {path} has format {version}, newer than this book's {FORMAT}: "
+            f"the record {path} has format {number}, newer than this book's {FORMAT}: "
             "update the book"
         )
-    for holder, rules in [(fields, FIELDS), (fields.get("machine"), MACHINE_FIELDS)]:
+    fields = migrated(fields)
+    for holder, rules in [(fields, FIELDS), (fields.get("machine", {}), MACHINE_FIELDS)]:
         for name, (expected, is_valid) in rules.items():
             if name not in holder or not is_valid(holder[name]):
                 raise refusal(path, f"has no valid '{name}' ({expected})")
@@ -168,17 +157,17 @@ def parse_record(path: Path, snippet_id: str, content: bytes) -> Record:
         record = record_from(fields)
     except (TypeError, ValueError):
         raise refusal(path, "has no valid 'skipped' (null or a reason)") from None
-    if not record.is_as_measured and (fault := impossible_timing(record.data)):
-        raise refusal(path, fault)
+    if fields.get("checksum") != checksum_of(fields):
+        raise refusal(path, "was changed after it was measured (its checksum does not match)")
     return record
 
 
 def record_from(fields: dict[str, Any]) -> Record:
-    known = {name: fields[name] for name in [*FIELDS, "format"]}
+    known = {name: fields[name] for name in FIELDS}
     if (skipped := known["skipped"]) is not None:
-        reason = reason_of_format_1(skipped) if known["format"] == 1 else SkipReason(**skipped)
+        reason = SkipReason(**skipped)
         known["skipped"] = reason = replace(reason, arguments=tuple(reason.arguments))
         texts = (reason.text, reason.code or "", *reason.arguments)
         if not is_text(reason.text) or not all(isinstance(text, str) for text in texts):
             raise ValueError(skipped)
-    return Record(**known, checksum=fields.get("checksum"))
+    return Record(**known)

@@ -20,22 +20,20 @@ class DrawingTask:
     path: Path  # in the cache
 
 
-def draw_all(project: Project, tasks: list[DrawingTask]) -> dict[Path, str]:
-    """Write each drawing to the cache; return the tracebacks of those that failed."""
+def draw_all(project: Project, tasks: list[DrawingTask]) -> None:
+    """Write each drawing to the cache, or the traceback of why there is none."""
     import matplotlib.pyplot as plt
 
     plt.switch_backend("agg")
-    failures = {}
     for task in tasks:
         try:
             with plt.rc_context():
                 drawing = draw(project, task.snippet_id, task.data)
         except Exception:
-            failures[task.path] = traceback.format_exc()
+            write_cached(task.path, {"error": traceback.format_exc()})
         else:
             write_cached(task.path, asdict(drawing))
         plt.close("all")
-    return failures
 
 
 def draw(project: Project, snippet_id: str, data: dict[str, Any]) -> Drawing:

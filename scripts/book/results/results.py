@@ -1,4 +1,4 @@
-"""Every machine's current results, and which of them a page quotes."""
+"""Every machine's results, and which of them a page quotes."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +25,11 @@ class MachineResult:
     @property
     def skipped(self) -> SkipReason | None:
         return self.record.skipped if self.record else None
+
+    @property
+    def is_earlier(self) -> bool:
+        """Whether an earlier revision of the snippet measured it."""
+        return self.record is not None and not self.record.is_of(self.snippet)
 
     @property
     def values(self) -> dict[str, Quantity]:

@@ -16,7 +16,7 @@ NOT_TOPICS = (*LIBRARIES, "records", "sample")
 @dataclass(frozen=True, eq=False)
 class SnippetIndex:
     project: Project
-    sources: Mapping[str, Path | str]  # by id: a file, or the text of an earlier version
+    sources: Mapping[str, Path]  # by id
     _parsed: dict[str, Snippet] = field(default_factory=dict)
 
     @cached_property
@@ -32,9 +32,7 @@ class SnippetIndex:
         if name not in self.sources:
             raise unknown("snippet", name, self.ids)
         if name not in self._parsed:
-            source = self.sources[name]
-            text = source if isinstance(source, str) else read_text(source)
-            self._parsed[name] = parse_snippet(self, name, text)
+            self._parsed[name] = parse_snippet(self, name, read_text(self.sources[name]))
         return self._parsed[name]
 
 

@@ -66,6 +66,14 @@ class Snippet:
                     raise BookError(f"{self.id}: {name} must be a plain literal") from None
         return default
 
+    @cached_property
+    def version(self) -> int:
+        """Its author raises this when what is measured changes, to retire the old records."""
+        version = self.constant("VERSION", 1)
+        if type(version) is not int or version < 1:
+            raise BookError(f"{self.id}: VERSION must be a whole number above 0")
+        return version
+
     def is_local(self, item: Import) -> bool:
         return item.module.partition(".")[0] in self.index.topics
 
@@ -109,6 +117,13 @@ class Snippet:
     @cached_property
     def uses_data(self) -> bool:
         return any(s.module == "helpers/datasets" for s in self.measuring_code().statements)
+
+    @cached_property
+    def may_use_gpu(self) -> bool:
+        """An experiment is handed the device. A listing has to ask for it."""
+        if self.kind == "listing":
+            return bool(re.search(r"torch\.(cuda|accelerator)", self.source))
+        return set(self.constant("DEVICES", ["cuda"])) != {"cpu"}
 
     @cached_property
     def files(self) -> list["Snippet"]:

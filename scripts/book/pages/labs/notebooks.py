@@ -133,13 +133,8 @@ class Notebook:
     def _machine_note(self) -> str:
         verbs, own = ("listing", "result", *INLINE_VERBS), self.results.own_machine
         quoted = (d.arguments[0] for d in self.page.directives() if d.verb in verbs)
-        outcomes = filter(None, map(self.results.quoted, quoted))
-        records = [o.record for o in outcomes if o.record and o.machine == own]
-        if not records:
-            return ""
-        record = max(records, key=lambda r: (r.machine["device"] != "cpu", r.date))
-        hardware = f"{self.view.machine_name(own)} · {self.view.hardware(record)}"
-        return f"*{escape(self.view.word('stored numbers', hardware))}*"
+        hardware = self.view.own.names.behind(own, map(self.results.quoted, quoted))
+        return f"*{escape(self.view.word('stored numbers', hardware))}*" if hardware else ""
 
     def _add_cell(self, cell: Cell) -> None:
         code = cell.code

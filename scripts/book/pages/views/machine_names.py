@@ -38,6 +38,21 @@ class MachineNames:
         device = machine["device_name"] + (cores if machine["device"] == "cpu" else "")
         return f"{device} · torch {machine['torch']} · {record.date}"
 
+    def behind(self, machine: str, outcomes: Iterable[MachineResult | None]) -> str:
+        """One line on the machine, for those of the results that it measured. Empty if none."""
+        own = [o for o in outcomes if o and o.machine == machine and not o.skipped]
+        if not (records := [o.record for o in own if o.record]):
+            return ""
+        facts = [self.name(machine), self.hardware(most_telling(records))]
+        if any(outcome.is_earlier for outcome in own):
+            facts.append(word(self.lang, "some earlier"))
+        return " · ".join(facts)
+
+    def revision(self, outcome: MachineResult) -> list[str]:
+        """A note if an earlier revision of the code measured it, else none."""
+        date = outcome.record and outcome.record.date
+        return [word(self.lang, "earlier", date)] if outcome.is_earlier else []
+
 
 def most_telling(records: Iterable[Record]) -> Record:
     """The one to describe a machine by: its latest, and of its GPU if it has one."""

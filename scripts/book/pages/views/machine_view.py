@@ -53,6 +53,7 @@ class MachineView:
         if outcome.record and not found.modelled:
             kind = "measured"
             facts += [self.names.source(outcome), self.names.hardware(outcome.record)]
+            facts += self.names.revision(outcome)
         title = f"{self.word(kind)}: {' · '.join(facts)}"
         return tag("span", self._text(found), class_="value", data_kind=kind, title=title)
 
@@ -65,6 +66,7 @@ class MachineView:
             return tag("span", self.failure(outcome, name), class_="claim", data_claim="fails")
         where = f" · {self.names.source(outcome)}" if outcome.machine else ""
         label = f"{self.word('holds')}: {snippet.id}{where}"
+        label = " · ".join([label, *self.names.revision(outcome)])
         return mark("holds", "✓", label) + self._origin(outcome)
 
     def failure(self, outcome: MachineResult, claim: str) -> str:
@@ -82,6 +84,7 @@ class MachineView:
         content = self._notice(snippet)
         if outcome and outcome.record and (output := outcome.record.data["output"].rstrip()):
             label = escape(self.word("output")) + self._origin(outcome)
+            label = " · ".join([label, *self._revision(outcome)])
             content += tag("div", label, class_="output-label")
             content += tag("pre", tag("samp", escape(output)), tabindex=0)
         return content
@@ -135,6 +138,9 @@ class MachineView:
             return ""
         return tag("small", f"\u00a0({escape(self.names.source(outcome))})", class_="borrowed")
 
+    def _revision(self, outcome: MachineResult) -> list[str]:
+        return [tag("i", note, class_="earlier") for note in self.names.revision(outcome)]
+
     def _notice(self, snippet: Snippet) -> str:
         own = self.results.on(snippet.id, self.machine)
         if own and not own.skipped:
@@ -163,6 +169,7 @@ class MachineView:
                 tag("b", self.word("measured")),
                 tag("b", escape(self.names.source(outcome))),
                 escape(self.names.hardware(record)),
+                *self._revision(outcome),
             ]
             if record.dataset:
                 size = min(record.dataset.values())

@@ -10,10 +10,8 @@ from collections.abc import Callable
 
 from book.errors import BookError, unknown
 from book.pages.source.page import Page
-from book.pages.views.machine_names import most_telling
 from book.pages.views.machine_view import MachineView, SiteFiles
 from book.pages.views.markup import escape, tag
-from book.records.record import Record
 from book.results.results import Results
 from book.snippets.index import SnippetIndex
 from book.snippets.snippet import Snippet
@@ -44,9 +42,6 @@ class PageView:
     def machine_name(self, machine: str | None) -> str:
         return self.own.names.name(machine)
 
-    def hardware(self, record: Record) -> str:
-        return self.own.names.hardware(record)
-
     def following(
         self, element: str, key: str, render: Callable[[MachineView], str], **attributes: object
     ) -> str:
@@ -60,11 +55,7 @@ class PageView:
 
         def hardware(view: MachineView) -> str:
             outcomes = (self.results.on(name, view.machine) for name in sorted(self._quoted))
-            records = [o.record for o in outcomes if o and o.record and not o.skipped]
-            if not records:
-                return ""
-            name = view.names.name(view.machine)
-            return f"{name} · {view.names.hardware(most_telling(records))}"
+            return view.names.behind(view.machine, outcomes)
 
         def note(view: MachineView) -> str:
             return escape(self.word("page machine", found)) if (found := hardware(view)) else ""

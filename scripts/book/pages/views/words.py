@@ -27,6 +27,14 @@ WORDS = {
     "no record": ("{} chưa chạy thí nghiệm này.", "{} has not measured this."),
     "shown instead": ("Kết quả dưới đây được đo trên {}.", "What follows was measured on {}."),
     "times": ("\u00a0lần", "×"),
+    "earlier": (
+        "đo ngày {} bằng một bản mã cũ hơn",
+        "measured on {} by an earlier revision of the code",
+    ),
+    "some earlier": (
+        "một phần được đo bằng bản mã cũ hơn",
+        "in part by an earlier revision of the code",
+    ),
     "switch": ("Xem số đo của máy nào", "The machine whose measurements are shown"),
     "switch failed": (
         "Không tải được số đo của {}, nên trang này đang hiện số đo của {}.",

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from book.errors import BookError
 from book.measure.skips import SkipReason
 from book.records.published import PublishedRecords
-from book.records.record import FORMAT, read_record
+from book.records.record import read_record
 from support import FIXTURES
 
 FORMAT_1 = FIXTURES / "record_format_1.json"
@@ -16,10 +16,6 @@ FORMAT_1 = FIXTURES / "record_format_1.json"
 @pytest.fixture
 def record():
     return read_record(FORMAT_1, "execution/call_cost")
-
-
-def test_a_format_1_record_opens_whole(record):
-    assert json.loads(record.to_json()) == json.loads(FORMAT_1.read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -60,7 +56,7 @@ def test_a_linked_machine_folder_is_refused(small, record, tmp_path):
 def test_saving_never_replaces_a_better_record(small, record):
     published = PublishedRecords(small.project)
     snippet = small.snippet("demo/first")
-    record = replace(record, format=FORMAT, hash=small.hash("demo/first"))
+    record = replace(record, hash=small.hash("demo/first"))
     good = replace(
         record, dataset={"mnist": 60_000}, machine=record.machine | {"device": "cuda"}
     )
@@ -81,10 +77,9 @@ def test_text_from_a_record_is_inert(small, run):
         ("demo/first", {"count": 9, "note": attack}),
         ("demo/hello", {"output": attack}),
     ]:
-        path = small.record_path("stranger", name)
-        fields = json.loads(path.read_text("utf-8"))
-        fields["machine"] |= dict.fromkeys(["device_name", "torch", "os", "cpu"], attack)
-        path.write_text(json.dumps(fields | {"data": data}))
+        facts = dict.fromkeys(["device_name", "torch", "os", "cpu"], attack)
+        machine = small.record("stranger", name).machine | facts
+        small.republish("stranger", name, machine=machine, data=data)
     small.write_page("machines.md", "# M\n\n{{ machines list }}\n\n{{ machines claims }}\n")
     small.write_page(
         "labs/1-a.md",
@@ -98,8 +93,31 @@ def test_text_from_a_record_is_inert(small, run):
         assert attack in article.text
 
 
-def test_a_record_that_cannot_be_drawn_is_named(small, run):
+def test_a_current_record_that_cannot_be_drawn_is_named(small, run):
     run("measure", "--save", "stranger")
-    path = small.record_path("stranger")
-    path.write_text(path.read_text("utf-8").replace('"count"', '"other"'), "utf-8")
-    assert str(path) in run("build", status=1)
+    small.republish("stranger", "demo/first", data={})
+    assert str(small.record_path("stranger")) in run("build", status=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("6.752", "13.504"),
+        ("AMD EPYC", "Apple M4"),
+        ("2026-12-25", "2026-12-26"),
+        ('"version": 1', '"version": 2'),
+        ('"format": 3', '"format": 1'),
+        ('"checksum"', '"note"'),
+    ],
+)
+def test_an_edited_record_is_refused(tmp_path, record, old, new):
+    (path := tmp_path / "edited.json").write_text(record.to_json().replace(old, new))
+    with pytest.raises(BookError, match="edited.json was changed after it was measured"):
+        read_record(path, record.snippet)
+
+
+def test_a_record_that_an_editor_only_saved_again_is_the_same(tmp_path, record):
+    fields = json.loads(record.to_json())
+    text = "\ufeff" + json.dumps(fields, indent="\t").replace("\n", "\r\n")
+    (path := tmp_path / "saved.json").write_bytes(text.encode())
+    assert read_record(path, record.snippet) == record

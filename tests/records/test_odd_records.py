@@ -8,19 +8,15 @@ import pytest
 from book.errors import BookError
 from book.project import Project
 from book.records.measurer import make_measurer
-from book.records.plausibility import impossible_as_shown
 from book.records.published import PublishedRecords
 from book.records.record import read_record
-from small_book import EXPERIMENT, contents
+from small_book import contents
 from support import FIXTURES
 
 SOUND = json.loads((FIXTURES / "record_format_1.json").read_text("utf-8"))
 LAPTOP = SOUND["machine"]
 H100 = LAPTOP | {"cpu": "Xeon A", "cores": 16, "device": "cuda", "device_name": "NVIDIA H100"}
 H100_HOST = H100 | {"device": "cpu", "device_name": "Xeon A"}
-TIMED = EXPERIMENT.replace('"count": idea()', '"count": idea(), "cold": 27.0').replace(
-    'return {"count": Value', 'return {"cold": Value(data["cold"], "s"), "count": Value'
-)
 
 
 def write_record(folder, place, **changes):
@@ -28,10 +24,6 @@ def write_record(folder, place, **changes):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(SOUND | changes), "utf-8")
     return path
-
-
-def change_record(path, **changes):
-    path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | changes), "utf-8")
 
 
 @pytest.fixture
@@ -48,9 +40,6 @@ def fill(published, machine, *machines):
 @pytest.mark.parametrize(
     ("changes", "fault"),
     [
-        ({"data": {"seconds": [[8e-6], [-0.02]]}}, "impossible timing in 'data.seconds'"),
-        ({"data": {"a": {"step_seconds": {"b": 0.0}}}}, "timing in 'data.a.step_seconds.b'"),
-        ({"data": {"seconds": [1e300]}}, "impossible timing"),
         ({"data": {"count": 10**400}}, "not a finite number"),
         ({"skipped": ""}, "no valid 'skipped'"),
         ({"format": 2, "skipped": {"text": " "}}, "no valid 'skipped'"),
@@ -74,45 +63,19 @@ def test_an_impossible_field_is_named_in_one_line_with_the_remedy(tmp_path, chan
     assert line.endswith("`book measure execution/call_cost --save mine`")
 
 
-@pytest.mark.parametrize(
-    ("data", "shown", "is_possible"),
-    [
-        ({"cold": -27.0}, (-27.0, "s"), False),
-        ({"eager": [0.2, 0.3, -0.1]}, (0.2, "s"), False),
-        ({"accuracy": 93.57}, (9357.0, "%"), False),
-        ({"saved": -8}, (-8.0, "B"), False),
-        ({"accuracy": 93.57}, (93.57, "%"), True),
-        ({"with": 0.2, "without": 0.3}, (-0.1, "s"), True),  # a difference
-        ({"margin": -2.0}, (-2.0, ""), True),
-    ],
-)
-def test_a_reading_is_judged_in_the_unit_that_it_is_shown_in(data, shown, is_possible):
-    assert (impossible_as_shown(data, [shown]) is None) == is_possible
-
-
 def test_a_bad_record_stops_the_build_but_not_status_and_is_measured_again(small, run):
-    small.write_snippet("demo/first", TIMED)
-    for machine in ("cut", "empty", "negative", "sound"):
+    for machine in ("cut", "edited", "sound"):
         run("measure", "--save", machine)
-    data = json.loads(small.record_path("sound").read_text("utf-8"))["data"]
-    change_record(small.record_path("negative"), data=data | {"cold": -27.0})
-    change_record(small.record_path("empty"), data={})
-    lines = run("build", status=1).splitlines()
-    assert str(small.record_path("empty")) in lines[-2] and "KeyError: 'cold'" in lines[-2]
-    assert "impossible timing in 'data.cold' (-27)" in lines[-1]
+    path = small.record_path("edited")
+    path.write_text(path.read_text().replace('"count": 3', '"count": 6'))
+    assert f"{path} was changed" in run("build", status=1)
     small.record_path("cut").write_text('{"format": 2, "sn')
     printed = run("status", status=1)
-    assert printed.count("1 current, 0 stale, 0 missing, 0 skipped, 1 bad") == 3
+    assert printed.count("1 current, 0 earlier, 0 stale, 0 missing, 0 skipped, 1 bad") == 2
     assert "sound: 2 current" in printed and "Traceback" not in printed
-    for machine in ("cut", "empty", "negative"):
+    for machine in ("cut", "edited"):
         run("measure", "demo/first", "--save", machine)
     assert "bad" not in run("status")
-
-
-def test_what_was_really_measured_is_never_refused(small, run):
-    small.write_snippet("demo/first", TIMED.replace("27.0", '-1e-7, "extra_seconds": 0.0'))
-    run("measure", "--save", "mine")
-    assert "mine: 2 current" in run("status")
 
 
 @pytest.mark.parametrize(
@@ -208,3 +171,23 @@ def test_a_laptop_leaves_the_gpus_folder_alone_and_another_host_completes_it(
     small.edit_snippet("demo/first", "COUNT = 3", 'COUNT = 3\nDEVICES = ("cpu",)')
     run("measure", "demo/first", "--save", "h100")
     assert "demo/first" in published.read_all([small.snippet("demo/first")])["h100"]
+
+
+def test_a_short_visit_to_a_gpu_publishes_what_uses_it_first(small, run, monkeypatch):
+    source = small.snippet("demo/first").source
+    small.write_snippet("demo/a_host", f'{source}\nDEVICES = ("cpu",)\n')
+    small.write_snippet("demo/z_listing", "import torch\nprint(torch.cuda.is_available())\n")
+    measurer = make_measurer(small.project, "cpu")
+    gpu = {"device": "cuda", "device_name": "NVIDIA H100"}
+    measurer.machine = replace(measurer.machine, device="cuda:0", accelerator=gpu)
+    on_the_cpu = measurer._run
+
+    def until_the_host_is_reached(snippet, _device):
+        if snippet.id in ("demo/a_host", "demo/hello"):
+            raise KeyboardInterrupt
+        return on_the_cpu(snippet, "cpu")
+
+    monkeypatch.setattr(measurer, "_run", until_the_host_is_reached)
+    monkeypatch.setattr("book.commands.make_measurer", lambda *_: measurer)
+    run("measure", "--save", "card", status=130)
+    assert {path.stem for path in contents(small.project.records)} == {"first", "z_listing"}
