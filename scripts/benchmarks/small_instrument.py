@@ -12,7 +12,7 @@ from statistics import mean
 import torch
 import torch.nn.functional as F
 
-from benchmarks.explain.gpu_constants import read_rows
+from benchmarks.explain.cards import read_rows
 from benchmarks.explain.gpu_steps import published_model
 from book.predictor.hardware.catalogue import GPUS
 from shared.instrument import Log, Operation, price

@@ -47,7 +47,7 @@ BAD = [
     ({"loss": torch.sum, "optimizer": torch.optim.SGD([X])}, "function from parameters"),
     ({"loss": torch.sum, "optimizer": torch.optim.LBFGS}, "the optimizer failed: .*closure"),
     ({"autocast": "bf16"}, "torch.float16 or torch.bfloat16"),
-    ({"machine": "a100"}, "unknown machine 'a100'; the nearest is 'a100-"),
+    ({"machine": "a100"}, "unknown machine 'a100'; say which: a100-40 or a100-80"),
     ({"machine": {"flops": 1e12}}, "needs `flops` .* and `bandwidth`"),
     ({"machine": {"flops": 1, "bandwith": 1}}, "the nearest is 'bandwidth'"),
     ({"machine": {"flops": "1e12", "bandwidth": 1}}, "`flops` must be a number"),

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 import transformers
 
-from benchmarks.explain.gpu_constants import read_rows
+from benchmarks.explain.cards import read_rows
 from book.explain import explain
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.pricing.timing import seconds_of

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.hardware.machine import Machine
-from book.predictor.pricing.timing import Time, precision_of
+from book.predictor.pricing.gpu import precision_of
+from book.predictor.pricing.timing import Time
 from book.predictor.trace import PRODUCTS, Trace
 
 ACCURACY = Path(__file__).with_name("accuracy.json")  # written by the benchmark

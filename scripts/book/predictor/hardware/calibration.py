@@ -21,7 +21,7 @@ from book.predictor.capture.costs import cost_of
 from book.predictor.capture.internals import DispatchMode, Op
 from book.predictor.capture.step import own_settings
 from book.predictor.hardware.machine import Machine, from_constants
-from book.predictor.pricing.timing import kernel_name
+from book.predictor.pricing.cpu import kernel_name
 from book.predictor.trace import Cost
 from book.predictor.workloads.real_run import memory_of, seconds_for
 from book.project import Project

@@ -1,21 +1,39 @@
 """Finding a machine: by its name, from its constants, or by measuring this one."""
 
 import json
+import re
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from book.errors import BookError, unknown
+from book.errors import BookError
+from book.files import read_text
 from book.predictor.hardware.machine import Machine, from_constants
 from book.project import Project
 
-GPUS = {
-    name: Machine(name, **constants)
-    for name, constants in json.loads(
-        Path(__file__).with_name("gpus.json").read_bytes()
-    ).items()
+CARDS = Path(__file__).with_name("gpus.json")  # written by the benchmark
+GPUS = {name: Machine(name, **card) for name, card in json.loads(CARDS.read_bytes()).items()}
+# The same chip and memory on another board, as `nvidia-smi` prints it.
+OTHER_BOARDS = {
+    "Tesla V100-SXM2-32GB": "v100",
+    "Tesla V100-PCIE-16GB": "v100-16",
+    "NVIDIA A100-SXM4-40GB": "a100-40",
+    "NVIDIA A100 80GB PCIe": "a100-80",
+    "NVIDIA H100 SXM": "h100",
 }
+
+
+def plain(name: str) -> str:
+    """Without the maker's words, punctuation, or the unit of a size."""
+    return re.sub(r"nvidia|tesla|geforce|rtx|gb|[^a-z0-9]", "", name.lower())
+
+
+def card_named(name: str) -> Machine | None:
+    spellings = {spelling: card for card in GPUS for spelling in (card, GPUS[card].full_name)}
+    cards = {plain(spelling): card for spelling, card in (spellings | OTHER_BOARDS).items()}
+    return GPUS.get(cards.get(plain(name), ""))
 
 
 def published() -> dict[str, Path]:
@@ -43,6 +61,18 @@ def from_records(name: str, folder: Path) -> Machine:
     return from_constants(constants)
 
 
+def from_file(path: Path) -> Machine:
+    if not path.is_file():
+        raise BookError(f"there is no file {path}")
+    try:
+        constants = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise BookError(f"{path} is not JSON: {error}") from None
+    if not isinstance(constants, dict):
+        raise BookError(f"{path} must hold a mapping of constants")
+    return from_constants({"name": path.stem, **constants})
+
+
 def find_machine(wanted: Any) -> Machine:
     if isinstance(wanted, Machine | Mapping):
         return from_constants(vars(wanted) if isinstance(wanted, Machine) else wanted)
@@ -50,12 +80,27 @@ def find_machine(wanted: Any) -> Machine:
         from book.predictor.hardware.calibration import this_machine  # needs torch
 
         return this_machine(wanted)
-    if not isinstance(wanted, str):
-        raise BookError("`machine` must be None, a name, or a mapping of constants")
-    if wanted.lower() in GPUS:
-        return GPUS[wanted.lower()]
+    if not isinstance(wanted, str | PathLike):
+        raise BookError("`machine` must be None, a name, a file, or a mapping of constants")
+    if not isinstance(wanted, str) or wanted.endswith(".json"):
+        return from_file(Path(wanted))
+    if card := card_named(wanted):
+        return card
     if wanted in (folders := published()):
         return from_records(wanted, folders[wanted])
-    names = [*GPUS, *folders, "cpu"]
-    longer = [name for name in names if name.startswith(wanted.lower())]
-    raise unknown("machine", wanted, longer or names)
+    if wanted in (saved := {path.stem: path for path in Path().glob("*.json")}):
+        return from_file(saved[wanted])
+    raise BookError(f"unknown machine '{wanted}'; {hint(wanted, [*GPUS | folders, 'cpu'])}")
+
+
+def hint(wanted: str, names: list[str]) -> str:
+    """A card with another number is no guide to this one, so only a beginning is completed."""
+    start = plain(wanted)
+    if variants := [name for name in names if plain(name.partition("-")[0]) == start]:
+        return f"say which: {' or '.join(variants)}"
+    if longer := [name for name in names if start and plain(name).startswith(start)]:
+        return f"the nearest is '{min(longer, key=len)}'"
+    return (
+        f"the known ones are {', '.join(names)}. For another, give its constants, or run "
+        "`book calibrate NAME` on it"
+    )

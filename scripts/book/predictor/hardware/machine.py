@@ -17,18 +17,24 @@ class Machine:
     bandwidth: float  # a large elementwise operation
     memory_bytes: float | None = None
     device: str = "cuda"  # whose kernels it runs: "cuda" or "cpu"
-    call_seconds: float = 8.5e-6  # the host's time to issue one operation
+    call_seconds: float = 8.5e-6  # the host's time for one bare call
     half_flops: float | None = None  # a product in float16, and from Ampere on in bfloat16
+    double_flops: float | None = None  # a product in float64
+    sources: Mapping[str, str] = field(default_factory=dict)  # of each constant, if known
     # GPUs only
     capability: float = 8.0  # CUDA's number for the generation
     full_name: str = ""  # as `nvidia-smi` prints it
     tf32_flops: float | None = None
     batched_flops: float | None = None  # a batch of small float32 products
     row_bandwidth: float | None = None  # a softmax, which cannot just stream through memory
+    cycle_rate: float | None = None  # its multiprocessors, times their clock
+    cache_bytes: float = 0  # the L2 cache
     kernel_seconds: float = 1e-6  # the shortest kernel
     ramp_seconds: float = 0.0  # lost by a float32 product while the chip fills and drains
     resident_threads: float = 0  # how many can be in flight, which sizes a sum's buffer
-    context_bytes: float = 0.5e9  # taken by CUDA and its libraries before any tensor
+    context_bytes: float = 0.5e9  # taken by the driver, CUDA and its libraries
+    host_bandwidth: float = 25e9  # a copy from pinned memory; this default is PCIe 4
+    link_bandwidth: float = 20e9  # what one GPU sends in a collective; PCIe 4 again
     # CPUs only
     cache_bandwidth: float | None = None  # an elementwise operation on a few megabytes
     page_bandwidth: float | None = None  # touching fresh memory for the first time
@@ -48,6 +54,19 @@ class Machine:
         return self.memory_bytes and self.memory_bytes - self.context_bytes * self.is_gpu
 
 
+# By the end of a constant's name: the range of any real machine, and the unit.
+UNITS = {
+    "flops": (1e6, 1e19, "FLOP/s: 82 TFLOP/s is 82e12"),
+    "bandwidth": (1e6, 1e16, "bytes/s: 1000 GB/s is 1000e9"),
+    "rate": (1e6, 1e16, "cycles/s: 108 multiprocessors at 1.41 GHz is 152e9"),
+    "bytes": (1e5, 1e16, "bytes: 24 GB is 24e9"),
+    "seconds": (0, 0.1, "seconds: 10 µs is 10e-6"),
+    "capability": (1, 30, "CUDA's own form: 7.5 for a T4"),
+    "threads": (0, 1e9, "threads"),
+}
+MAY_BE_ZERO = ("cache_bytes", "context_bytes")
+
+
 def from_constants(constants: Mapping[str, Any]) -> Machine:
     names = [each.name for each in fields(Machine)]
     for name in constants:
@@ -57,14 +76,33 @@ def from_constants(constants: Mapping[str, Any]) -> Machine:
         raise BookError("a machine needs `flops` (FLOP/s) and `bandwidth` (bytes/s), above 0")
     if constants.get("device", "cuda") not in ("cuda", "cpu"):
         raise BookError("a machine's `device` is 'cuda' or 'cpu'")
-    rates = constants.get("kernel_flops", {})
-    if not isinstance(rates, Mapping):
-        raise BookError("a machine's `kernel_flops` maps kinds of kernel to FLOP/s")
-    for name, value in {**constants, **rates}.items():
-        is_number = isinstance(value, int | float) and isfinite(value) and value >= 0
-        is_unset = value is None and getattr(Machine, name, 0) is None
-        if not (
-            is_number or is_unset or name in ("name", "full_name", "device", "kernel_flops")
-        ):
-            raise BookError(f"a machine's `{name}` must be a number, 0 or more, not {value!r}")
-    return Machine(**{"name": "custom", **constants})
+    for name, value in constants.items():
+        check(name, value)
+    machine = Machine(**{"name": "custom", **constants})
+    if machine.room_bytes is not None and machine.room_bytes <= 0:
+        raise BookError(
+            f"a machine's `memory_bytes` must be more than the {machine.context_bytes:g} bytes "
+            "of its `context_bytes`"
+        )
+    return machine
+
+
+def check(name: str, value: Any) -> None:
+    if name in ("name", "full_name", "device"):
+        if not isinstance(value, str):
+            raise BookError(f"a machine's `{name}` must be text, not {value!r}")
+    elif name in ("kernel_flops", "sources"):
+        if not isinstance(value, Mapping):
+            raise BookError(f"a machine's `{name}` must be a mapping, not {value!r}")
+        for kind, rate in value.items() if name == "kernel_flops" else ():
+            check_number(str(kind), rate, "flops")
+    elif value is not None or getattr(Machine, name, 0) is not None:
+        check_number(name, value, name.rpartition("_")[2])
+
+
+def check_number(name: str, value: Any, quantity: str) -> None:
+    if not (isinstance(value, int | float) and isfinite(value) and value >= 0):
+        raise BookError(f"a machine's `{name}` must be a number, 0 or more, not {value!r}")
+    low, high, unit = UNITS[quantity]
+    if not (low <= value <= high or (value == 0 and name in MAY_BE_ZERO)):
+        raise BookError(f"no machine has a `{name}` of {value:g}. Give it in {unit}")

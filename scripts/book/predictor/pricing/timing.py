@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 
 from book.predictor.hardware.machine import Machine
-from book.predictor.trace import PRODUCTS, Cost, Operation
+from book.predictor.pricing import cpu
+from book.predictor.pricing.gpu import FACTORS, stages_of
+from book.predictor.trace import Cost, Operation
 
-BY_ROWS = {"softmax", "layer_norm", "batch_norm", "pool", "depthwise", "scatter"}
-# The C library keeps smaller blocks for reuse. It maps a larger one afresh every time.
-MAPPED_BYTES = 32 * 2**20
+NO_KERNEL = ("view", "host", "wait", "collective")
+# One core of a GPU's host. A copy from ordinary memory passes through it: the book's H100
+# record has 7 GB/s for that, and 43 from pinned memory.
+HOST = Machine("host", flops=50e9, bandwidth=7e9, device="cpu")
+LINK_LATENCY = 15e-6  # of a collective on a few bytes: 5 to 25 µs in aiconfigurator's timings
+LISTED_TENSOR = 0.1  # of a call, for each tensor of an operation that takes a list of them
 
 
 @dataclass(frozen=True)
 class Time:
     overhead: float = 0.0
-    memory: float = 0.0
+    memory: float = 0.0  # and any other moving of bytes: to the host, or between devices
     arithmetic: float = 0.0
 
     @property
@@ -21,68 +26,78 @@ class Time:
         return self.overhead + self.memory + self.arithmetic
 
 
-def precision_of(cost: Cost, machine: Machine) -> str:
-    """The format in which the machine does this operation's arithmetic."""
-    if cost.allows_tf32 and machine.is_ampere:
-        return "tf32"
-    return cost.dtype
+def link_seconds(cost: Cost, machine: Machine) -> float:
+    """A collective, whose `bytes` are what one device sends."""
+    return LINK_LATENCY + cost.bytes / machine.link_bandwidth
 
 
-def kernel_name(cost: Cost) -> str:
-    return cost.kind + ("_backward" if cost.is_gradient else "")
-
-
-def gpu_seconds(cost: Cost, gpu: Machine) -> tuple[float, float]:
-    """The time that the kernel's arithmetic needs, and the time that its bytes need."""
-    by_rows = cost.kind in BY_ROWS or cost.is_strided
-    memory = cost.bytes / (by_rows and gpu.row_bandwidth or gpu.bandwidth)
-    if cost.kind not in PRODUCTS - {"depthwise"}:
-        return cost.flops / gpu.flops, memory
-    faster = {"tf32": gpu.tf32_flops, "float16": gpu.half_flops}
-    faster["bfloat16"] = gpu.half_flops if gpu.is_ampere else None
-    speedup = (faster.get(precision_of(cost, gpu)) or gpu.flops) / gpu.flops
-    rate = gpu.flops if cost.kind == "product" else gpu.batched_flops or gpu.flops
-    steady = cost.flops * (1 - cost.skipped) / rate
-    return (steady + min(steady, gpu.ramp_seconds)) / speedup, memory
-
-
-def cpu_seconds(cost: Cost, cpu: Machine) -> tuple[float, float]:
-    rates = cpu.kernel_flops
-    rate = rates.get(kernel_name(cost)) or rates.get(cost.kind) or cpu.flops
-    if cost.kind in PRODUCTS and cost.dtype in ("float16", "bfloat16"):
-        half = rates.get(precision_of(cost, cpu)) or cpu.half_flops or cpu.flops
-        rate *= half / cpu.flops
-    is_cached = cost.bytes / cost.calls < MAPPED_BYTES
-    bandwidth = is_cached and cpu.cache_bandwidth or cpu.bandwidth
-    return cost.flops / rate, cost.bytes / bandwidth
+def host_seconds(cost: Cost, gpu: Machine) -> float:
+    """Inside a real step a call costs more than a bare one: autograd, modules, cold caches."""
+    if cost.kind in ("view", "wait"):
+        return cost.launches * gpu.call_seconds * FACTORS["view"]
+    calls = cost.launches * (1 + LISTED_TENSOR * (cost.calls - 1))
+    seconds = calls * gpu.call_seconds * FACTORS["call"]
+    if cost.kind == "host":
+        seconds += cost.flops / HOST.flops + cost.bytes / HOST.bandwidth
+    return seconds
 
 
 def kernel_time(operation: Operation, machine: Machine) -> Time:
-    if machine.is_gpu:  # it computes while it waits for memory, so the slower sets the pace
-        arithmetic, memory = gpu_seconds(operation.cost, machine)
-        return Time(arithmetic=arithmetic) if arithmetic > memory else Time(memory=memory)
-    arithmetic, memory = cpu_seconds(operation.cost, machine)  # a core mostly takes turns
-    if machine.page_bandwidth:
-        memory += (
-            sum(n for n in operation.allocated if n >= MAPPED_BYTES) / machine.page_bandwidth
-        )
-    return Time(memory=memory, arithmetic=arithmetic)
+    """Of one run on the device, without the host's call."""
+    cost = operation.cost
+    if not machine.is_gpu:  # a core mostly takes turns at computing and at waiting for memory
+        memory = cpu.memory_seconds(operation, machine)
+        return Time(memory=memory, arithmetic=cpu.arithmetic_seconds(cost, machine))
+    if cost.kind in NO_KERNEL:
+        return Time()
+    overhead = machine.kernel_seconds * max(1, cost.launches)
+    if cost.kind == "transfer":
+        rate = min(machine.host_bandwidth, HOST.bandwidth if cost.waits else float("inf"))
+        return Time(overhead, cost.bytes / rate)
+    memory = arithmetic = 0.0
+    for stage in stages_of(operation, machine):
+        if stage.is_arithmetic and stage.seconds > stage.floor:
+            arithmetic += stage.seconds
+        else:
+            memory += stage.seconds
+    return Time(overhead, memory, arithmetic)
 
 
 def times_of(operations: list[Operation], machine: Machine) -> list[Time]:
-    """What each operation adds to the step. A GPU works while the host issues later calls."""
-    times, issued, finished = [], 0.0, 0.0
-    for operation in operations:
-        kernel = kernel_time(operation, machine)
+    """What each operation adds to the step, with all of its repeats."""
+    kernels = [kernel_time(operation, machine) for operation in operations]
+    return queued(operations, kernels, machine)
+
+
+def queued(operations: list[Operation], kernels: list[Time], machine: Machine) -> list[Time]:
+    """The host, the GPU and the link each have a clock. The host runs ahead until it must wait,
+    and an operation adds to the step only as much as it moves the GPU's clock."""
+    times, host, device, link = [], 0.0, 0.0, 0.0
+    arrivals: dict[int, float] = {}  # when the collective that fills a storage ends
+    for operation, kernel in zip(operations, kernels, strict=True):
+        cost, repeats, stalled = operation.cost, operation.repeats, 0.0
         if machine.is_gpu:
-            issued += machine.call_seconds
-            overhead = max(0.0, issued - finished)
-            overhead += machine.kernel_seconds * (operation.cost.kind != "view")
-            finished += overhead + kernel.seconds
+            host += repeats * host_seconds(cost, machine)
         else:
-            overhead = machine.call_seconds * operation.cost.calls
-        parts = overhead, kernel.memory, kernel.arithmetic
-        times.append(Time(*(operation.repeats * part for part in parts)))
+            host = device + repeats * machine.call_seconds * cost.calls * cost.launches
+        idle = max(0.0, host - device)
+        if cost.kind == "collective":
+            link = max(link, device + idle) + repeats * link_seconds(cost, machine)
+            arrivals.update((tensor.storage, link) for tensor in operation.writes)
+        elif cost.kind == "wait":
+            ends = (arrivals.get(tensor.storage, 0.0) for tensor in operation.reads)
+            stalled = max(0.0, max(ends, default=link) - device - idle)
+        if cost.kind in ("collective", "wait"):
+            kernel = Time()
+        time = Time(
+            idle + repeats * kernel.overhead,
+            stalled + repeats * kernel.memory,
+            repeats * kernel.arithmetic,
+        )
+        times.append(time)
+        device += time.seconds
+        if cost.waits:
+            host = device
     return times
 
 
