@@ -2,6 +2,9 @@ import json
 import unicodedata
 
 import pytest
+import torch
+
+from book.site.search_errors import ERRORS
 
 HITS = ".md-search-result__item"
 PAGES = "all => all.map((a) => a.origin + a.pathname)"
@@ -80,12 +83,64 @@ TAUGHT_IN = {
 }
 
 
+IN_BOTH = {
+    "torch.nn.Module": ("chapter/07-nn-module/", "primer/modules/"),
+    "torch.utils.data.DataLoader": "primer/training-loop/",
+    "torch.utils.checkpoint.checkpoint": "chapter/05-differentiation/memory-wave/",
+    "data loader": "primer/training-loop/",
+    "allreduce": "chapter/06-abstraction/distribution/",
+    "micro-batch": "chapter/06-abstraction/devices/",
+    "cuda graphs": "chapter/04-execution/eager/",
+    "fsdp": "chapter/06-abstraction/distribution/",
+    "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU 0 has a total "
+    "capacity of 14.56 GiB of which 1.20 GiB is free.": "your-model/3-out-of-memory/",
+}
+
+
 @pytest.mark.parametrize("edition", TAUGHT_IN)
 def test_the_page_that_teaches_a_topic_comes_first(visit, address, edition):
-    page = visit(edition)
-    first = {query: search(page, query)[0] for query in TAUGHT_IN[edition]}
-    paths = {query: url.removeprefix(address + edition) for query, url in first.items()}
-    assert {q: p for q, p in paths.items() if not p.startswith(TAUGHT_IN[edition][q])} == {}
+    page, taught_in = visit(edition), TAUGHT_IN[edition] | IN_BOTH
+    paths = {q: search(page, q)[0].removeprefix(address + edition) for q in taught_in}
+    assert {q: p for q, p in paths.items() if not p.startswith(taught_in[q])} == {}
+
+
+def test_an_abbreviation_and_an_everyday_word_are_kept_apart(visit, address):
+    page = visit("en/")
+    for query, unwanted in [
+        ("FSDP", "zero"),
+        ("ZeRO", "zero"),
+        ("zero", "FSDP"),
+        ("AD", "add"),
+    ]:
+        search(page, query)
+        assert unwanted not in page.locator(f"{HITS} mark").all_text_contents(), query
+
+
+def test_a_pasted_error_leads_to_its_lesson(visit, address):
+    x = torch.ones(2, 3, requires_grad=True)
+    loss = x.exp().sum()
+    loss.backward()
+    page = visit("")
+    for mistake, lesson in [
+        (lambda: x @ x, "primer/tensors/"),
+        (lambda: x + x.T, "primer/tensors/"),
+        (lambda: x @ x.T.double(), "primer/tensors/"),
+        (lambda: x.T.view(6), "primer/tensors/"),
+        (lambda: x.detach().sum().backward(), "primer/autograd/"),
+        (loss.backward, "chapter/05-differentiation/controls/"),
+        (x.numpy, "chapter/05-differentiation/controls/"),
+        (lambda: x.exp().add_(1).sum().backward(), "chapter/05-differentiation/graph/"),
+        (lambda: torch.nn.Linear(1, 1).load_state_dict({}), "chapter/07-nn-module/"),
+    ]:
+        with pytest.raises(RuntimeError) as raised:
+            mistake()
+        pasted = f'File "train.py", line 12, in <module> {raised.exconly()}'
+        assert search(page, pasted)[0] == address + lesson, pasted
+
+
+def test_every_known_error_leads_to_a_section_that_exists(site):
+    index = json.loads((site / "search/search_index.json").read_text("utf-8"))
+    assert set(ERRORS) <= {entry["location"] for entry in index["docs"]}
 
 
 @pytest.mark.parametrize(

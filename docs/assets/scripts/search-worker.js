@@ -1,12 +1,14 @@
 // Takes the place of Material's search worker, which cannot fold Vietnamese accents.
-// It reads the index that scripts/book/search.py writes.
+// It reads the index that scripts/book/site/search.py writes.
 "use strict";
 
 const [SETUP, READY, QUERY, RESULT] = [0, 1, 2, 3]; // Material's message types
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu; // zero_grad is two words in a row
+const ABBREVIATION = /\p{L}+\p{Lu}[\p{L}\p{N}]*/gu;
 const FIELDS = { title: 4, aliases: 2.5, terms: 2.5, defines: 1.5, text: 1, code: 0.4, english: 0.4 };
 const [AS_SYNONYM, IN_ANOTHER_FORM, AS_PREFIX, WITH_OTHER_ACCENTS] = [0.8, 0.6, 0.3, 0.1];
-const [MOST_PARTS, MOST_READINGS, MOST_SECTIONS, MOST_MARKS, TEASER_LENGTH] = [12, 10, 4, 6, 220];
+const [AS_BARE_NAME, EVERYDAY_SHARE] = [0.05, 0.03];
+const [MOST_PARTS, MOST_READINGS, MOST_SECTIONS, MOST_MARKS, TEASER_LENGTH] = [12, 14, 4, 6, 220];
 // Each rule is applied to the pages and the query alike, so it need only bring variants together.
 const SPELLING_RULES = [
   [/(?<=..[^s])s$/, ""],
@@ -24,6 +26,7 @@ const ENDING = /(?<=.{4})(ation|ing|ed|e)$/; // recompile, recompiling, recompil
 
 let entries = [];
 let synonyms = [];
+let errors = {};
 let isPrepared = false;
 const spellings = new Map();
 
@@ -34,12 +37,13 @@ function spell(word) {
     const bare = letters.replace(/\p{M}/gu, "");
     const plain = SPELLING_RULES.reduce((text, rule) => text.replace(...rule), bare);
     const marks = (letters.match(/\p{M}/gu) ?? []).sort().join("");
-    spellings.set(word, { bare, plain, stem: plain.replace(ENDING, ""), marks });
+    spellings.set(word, { bare, plain, stem: plain.replace(ENDING, ""), marks, uses: 0 });
   }
   return spellings.get(word);
 }
 
 const wordsOf = (text) => (text.match(WORD) ?? []).map(spell);
+const asPart = (text) => ({ text, words: wordsOf(text) });
 const keyOf = (words) => words.map((word) => word.plain).join(" ");
 
 // Only on the first query: most visits never search.
@@ -50,13 +54,23 @@ function prepare() {
     entry.names = [entry.title, ...entry.aliases, ...entry.terms].map(wordsOf);
     entry.defined = entry.defines.map(wordsOf);
   }
-  synonyms = synonyms.map((names) => names.map((text) => ({ text, words: wordsOf(text) })));
+  synonyms = synonyms.map((names) => names.map(asPart));
+  for (const { words } of entries) {
+    for (const word of new Set([...words.title, ...words.text, ...words.english])) word.uses++;
+  }
+  for (const text of synonyms.flat().flatMap(({ text }) => text.match(ABBREVIATION) ?? [])) {
+    // ZeRO is not zero, but cuda can only be CUDA.
+    const [word, twin] = [text, text.toLowerCase()].map(spell);
+    word.isAbbreviation = true;
+    word.hasEverydayTwin = twin.uses > Math.max(2 * word.uses, EVERYDAY_SHARE * entries.length);
+  }
   isPrepared = true;
 }
 
 function likeness(typed, word, mayBeUnfinished) {
   const accents = !typed.marks || typed.marks === word.marks ? 1 : WITH_OTHER_ACCENTS;
-  if (typed.plain === word.plain) return accents;
+  if (typed.plain === word.plain) return typed.hasEverydayTwin || word.hasEverydayTwin ? +(typed === word) : accents;
+  if (typed.isAbbreviation) return 0;
   if (typed.stem === word.stem) return accents * IN_ANOTHER_FORM;
   const begins = mayBeUnfinished && (word.plain.startsWith(typed.plain) || word.bare.startsWith(typed.bare));
   return begins ? accents * AS_PREFIX : 0;
@@ -86,11 +100,31 @@ function strength(phrase, entry) {
   return total;
 }
 
-// The query as typed, and again with each synonym of any of its phrases, as one phrase.
+// A page says nn.Module or DataLoader, where a program says torch.utils.data.DataLoader.
+function shorterNames({ text }) {
+  const names = text.match(/^\p{L}\w*(\.\p{L}\w*)+/u)?.[0].split(".") ?? [];
+  return names.slice(1).map((_, i) => {
+    const name = names.slice(i + 1).join(".");
+    return [asPart(name), /^[a-z]+$/.test(name) ? AS_BARE_NAME : AS_SYNONYM];
+  });
+}
+
+// One word as two, and two as one: allreduce, all-reduce.
+function otherCompounds({ words }) {
+  if (words.length > 2 || words.some((word) => word.marks || word.hasEverydayTwin)) return [];
+  const joined = words.map((word) => word.bare).join("");
+  if (words.length === 2) return [[asPart(joined), 1]];
+  const halves = Array.from(joined.slice(0, 40), (_, i) => [joined.slice(0, i), joined.slice(i)]);
+  return halves
+    .filter((pair) => pair.every((half) => half.length > 1 && spell(half).uses))
+    .map((pair) => [asPart(pair.join(" ")), 1]);
+}
+
+// The query as typed, and again with each other name of any of its phrases, as one phrase.
 function readings(typed) {
   const parts = typed
     .slice(0, MOST_PARTS)
-    .map((text, index) => ({ text, words: wordsOf(text), endsQuery: index === typed.length - 1 }));
+    .map((text, index) => ({ ...asPart(text), endsQuery: index === typed.length - 1 }));
   const found = new Map();
   const add = (parts, worth) => {
     const whole = { words: parts.flatMap((part) => part.words), endsQuery: parts.at(-1).endsQuery };
@@ -100,13 +134,19 @@ function readings(typed) {
   for (let start = 0; start < parts.length; start++) {
     for (let end = parts.length; end > start; end--) {
       const phrase = { words: parts.slice(start, end).flatMap((part) => part.words) };
-      for (const names of synonyms.filter((all) => all.some((name) => sameness(phrase, name.words) === 1))) {
-        for (const name of names) add(parts.toSpliced(start, end - start, name), AS_SYNONYM);
+      const forms = [[phrase, 1], ...otherCompounds(phrase), ...(end === start + 1 ? shorterNames(parts[start]) : [])];
+      for (const [form, worth] of forms) {
+        if (form !== phrase && isSomewhere(form)) add(parts.toSpliced(start, end - start, form), worth);
+        for (const names of synonyms.filter((all) => all.some((name) => sameness(form, name.words) === 1))) {
+          for (const name of names) add(parts.toSpliced(start, end - start, name), worth * AS_SYNONYM);
+        }
       }
     }
   }
   return [...found.values()].slice(0, MOST_READINGS);
 }
+
+const isSomewhere = (phrase) => entries.some((entry) => strength(phrase, entry));
 
 // How well the phrase matches the whole of a name.
 function sameness(phrase, name) {
@@ -192,13 +232,28 @@ function hit({ entry, score, reading: { whole, parts } }) {
   return { location, title, text: `<p>${text}</p>`, score, terms };
 }
 
+// The section that explains a known error, whatever sizes and traceback were pasted with it.
+function explanation(query) {
+  const spaced = (text) => ` ${keyOf(wordsOf(text))} `;
+  const pasted = spaced(query);
+  for (const entry of entries) {
+    const message = errors[entry.location]?.find((text) => pasted.includes(spaced(text)));
+    if (message) {
+      const whole = asPart(message);
+      return { entry, score: 1e6, reading: { whole, parts: [] } };
+    }
+  }
+}
+
 // Material wants a list for each page, the best first, which includes the page's own entry.
 function search(query) {
-  const typed = query.split(/\s+/).filter((text) => wordsOf(text).length);
-  if (!typed.length) return [];
+  if (!wordsOf(query).length) return [];
   if (!isPrepared) prepare();
+  const known = explanation(query);
+  const message = known?.reading.whole.text ?? query.replace(/^.*\w(Error|Warning): +(?=\w)/s, "");
+  const typed = message.split(/\s+/).filter((text) => wordsOf(text).length);
   const pages = new Map();
-  for (const match of matches(typed)) {
+  for (const match of matches(typed).map((match) => (match.entry === known?.entry ? known : match))) {
     const [page] = match.entry.location.split("#");
     if (!pages.has(page)) pages.set(page, []);
     pages.get(page).push(match);
@@ -218,7 +273,7 @@ function search(query) {
 addEventListener("message", ({ data: { type, data } }) => {
   if (type === SETUP) {
     entries = data.docs;
-    synonyms = data.config.synonyms;
+    ({ synonyms, errors } = data.config);
     postMessage({ type: READY });
   } else if (type === QUERY) {
     postMessage({ type: RESULT, data: { items: search(data) } });

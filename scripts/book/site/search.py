@@ -17,6 +17,7 @@ from bs4 import NavigableString, Tag
 from book.pages.source.glossary import Term, spellings
 from book.pages.source.page import HEADING, Page, Text
 from book.site.article import Article
+from book.site.search_errors import ERRORS
 from book.site.search_synonyms import SYNONYMS
 
 INDEX_PATH = "search/search_index.json"  # where Material asks for it
@@ -109,7 +110,8 @@ class SearchIndex:
             if entry:
                 entry.terms += names
         docs = [vars(entry) for entry in self.entries.values()]
-        return json.dumps({"config": {"synonyms": synonyms}, "docs": docs}, ensure_ascii=False)
+        config = {"synonyms": synonyms, "errors": ERRORS}
+        return json.dumps({"config": config, "docs": docs}, ensure_ascii=False)
 
 
 def one_line(text: str) -> str:

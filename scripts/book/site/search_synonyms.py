@@ -14,7 +14,8 @@ SYNONYMS = [
     "backprop; backpropagation; lan truyền ngược",
     "BN; batch norm; BatchNorm; batch normalisation; chuẩn hoá theo batch",
     "LN; layer norm; LayerNorm; layer normalisation",
-    "gradient checkpointing; rematerialisation; remat; activation checkpointing",
+    "gradient checkpointing; rematerialisation; remat; activation checkpointing; "
+    "torch.utils.checkpoint; torch.utils.checkpoint.checkpoint",
     "grad accum; gradient accumulation",
     "recompile; retrace; biên dịch lại",
     "LR; learning rate; tốc độ học",
