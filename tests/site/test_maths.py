@@ -28,7 +28,18 @@ def test_a_function_name_stands_apart_from_its_neighbours():
     assert spaced in to_mathml(r"x \sin y", False)
 
 
-@pytest.mark.parametrize("latex", [r"\nosuchcommand x", "x^", r"\left( x"])
+def test_aligned_equations_are_rows_of_a_table():
+    mathml = to_mathml(r"\begin{aligned} a &= b \\ c &= d \end{aligned}", True)
+    assert [text_of(row) for row in re.findall("<mtr>.*?</mtr>", mathml)] == ["a=b", "c=d"]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        *(r"\nosuchcommand x", "x^", r"\left( x", "a &= b", r"a \\ b", "{a", "a}", "5% of x"),
+        *(r"\begin{gathered} a \end{gathered}", r"\text{for \alpha}", "a # b", r"a \1"),
+    ],
+)
 def test_bad_latex_stops_the_build(latex):
     with pytest.raises(BookError, match="formula"):
         to_mathml(latex, False)

@@ -19,6 +19,17 @@ OPENING, CLOSING = set("([{"), set(")]}")
 WIDE_GAP = re.compile(r'<mspace width="[12]em" ?/>')
 LONGEST_UNBROKEN = 18  # characters
 OPERANDS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
+ENVIRONMENT = re.compile(r"\\(begin|end)\{([^}]*)\}")
+ENVIRONMENTS = {
+    **{name: name for name in ("array", "cases", "split", "matrix", "pmatrix", "bmatrix")},
+    **dict.fromkeys(["aligned", "align", "align*"], "align*"),  # the converter's name for it
+}
+# What the converter passes on, or drops, without a word.
+UNSET = {
+    r"<mi>&</mi>|linebreak=": r"& and \\ belong in an environment such as aligned",
+    r"<mi>[#\\]</mi>": "a sign is printed as typed",
+    r"<mtext>[^<]*[\\$]": r"\text takes plain words",
+}
 NAME = "sin|cos|tan|tanh|exp|log|ln"
 # Where the converter's MathML is spaced or accented unlike TeX's output.
 REPAIRS = [
@@ -44,12 +55,17 @@ def to_mathml(latex: str, block: bool) -> str:
     plain = re.sub(
         r"<span [^>]*>([^<]*)</span>", lambda m: rf"\text{{{html.unescape(m[1])}}}", latex
     )
+    check_source(plain, latex)
+    plain = ENVIRONMENT.sub(lambda m: rf"\{m[1]}{{{ENVIRONMENTS[m[2]]}}}", plain)
     try:
         mathml: str = convert(plain, display="block" if block else "inline")
     except Exception as error:  # the converter's errors share no base class
         raise BookError(f"cannot read the formula ${latex}$: {type(error).__name__}") from None
     if command := re.search(r">(\\[A-Za-z]+)<", mathml):
         raise BookError(f"unknown command {command[1]} in the formula ${latex}$")
+    for pattern, remedy in UNSET.items():
+        if re.search(pattern, mathml):
+            raise BookError(f"cannot set the formula ${latex}$: {remedy}")
     for element in BeautifulSoup(mathml, "html.parser").find_all(list(OPERANDS)):
         if len(element.contents) != OPERANDS[element.name]:
             raise BookError(f"a fraction, root or script lacks a part in the formula ${latex}$")
@@ -64,6 +80,18 @@ def to_mathml(latex: str, block: bool) -> str:
         for part in side_by_side(row)
     )
     return f'<span class="formula">{"".join(f"<span>{e}</span>" for e in equations)}</span>'
+
+
+def check_source(plain: str, latex: str) -> None:
+    signs = re.sub(r"\\text\{[^{}]*\}|\\.", "", plain)
+    if signs.count("{") != signs.count("}"):
+        raise BookError(f"a brace has no partner in the formula ${latex}$")
+    if "%" in signs:
+        raise BookError(rf"% hides the rest of the formula ${latex}$: write \%")
+    for _, name in ENVIRONMENT.findall(plain):
+        if name not in ENVIRONMENTS:
+            known = ", ".join(ENVIRONMENTS)
+            raise BookError(f"cannot set '{name}' in the formula ${latex}$: use one of {known}")
 
 
 def side_by_side(row: str) -> list[str]:

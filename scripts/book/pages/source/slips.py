@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from pygments.lexers import get_all_lexers
 
-from book.pages.source.page import DIRECTIVE, HEADING, Fence, Page, Text
+from book.pages.source.page import DIRECTIVE, HEADING, Fence, Page, Text, directives_in
 
 Slip = tuple[int, str]
 NOT_PROSE = re.compile(
@@ -24,8 +24,8 @@ VOID_TAGS = {"br", "hr", "img", "input", "wbr", "source", "col", "track"}
 TABLE_RULE = re.compile(r" *\|?[-: ]+\|[-:| ]*")
 PYTHON = ("python", "py", "python3", "py3")
 WRONG_FORMS = {
-    r"\{\{|\}\}|\{%|\{…\}|\{\s*[a-z]+ +[\w-]+/": "write a directive on one line, in lower "
-    "case, as {{ value topic/name figure }}; or put the braces between backticks",
+    r"\{\{|\}\}|\{%|\{ *※|※ *\}|\{\s*[a-z]+ +[\w-]+/": "write a directive on one line, in "
+    "lower case, as {{ value topic/name figure }}; or put the braces between backticks",
     r"\\\(.*?\\\)": "write a formula between $ signs",
     r"^(<{7}|>{7}) ": "this is left from a merge conflict",
     r'^ *(!!!|\?\?\?\+?) +[\w-]+ +(?!"|inline\b)\S': "put the title between double quotes",
@@ -34,12 +34,13 @@ WRONG_FORMS = {
 MISPLACED = {
     r"^# .*(\{\{|\$[^$]+\$)": "a page's title is plain text: it takes no value and no formula",
     r"!\[[^\]]*\{\{": "an image's description is plain text: it takes no value",
-    r"(?<![^\n]\n)^ *(\{\{ *claim [^}]*\}\} *)+$": "a claim goes after its sentence",
+    r"((?<![^\n]\n)^[ >]*|^ *([-*+]|\d+\.|#+|\[\^[^\]]+\]:) +)(\{\{ *claim [^}]*\}\} *)+$": "a "
+    "claim goes after its sentence",
 }
 
 
-def blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: "…" + "\n" * match[0].count("\n"), text)
+def blanked(pattern: re.Pattern[str], text: str, mark: str = "…") -> str:
+    return pattern.sub(lambda match: mark + "\n" * match[0].count("\n"), text)
 
 
 def prose_of(page: Page) -> str:
@@ -61,7 +62,8 @@ def line_at(text: str, position: int) -> int:
 @lru_cache(maxsize=4096)
 def slips_in(page: Page) -> list[str]:
     prose = prose_of(page)
-    plain = blanked(FORMULA, "\n".join(blanked(DIRECTIVE, line) for line in prose.split("\n")))
+    lines = (blanked(DIRECTIVE, line, "※") for line in prose.split("\n"))
+    plain = blanked(FORMULA, "\n".join(lines))
     found = [
         (line_at(text, match.start()), remedy)
         for text, rules in [(plain, WRONG_FORMS), (prose, MISPLACED)]
@@ -111,6 +113,9 @@ def nesting_slips(page: Page) -> Iterator[Slip]:
                 part.line,
                 "indent a block by four spaces under a box or list item, or not at all",
             )
+        margin = above[-1][0] + 4 * bool(OPENS_A_BLOCK.match(above[-1][1])) if above else 0
+        if isinstance(part, Text) and depth >= margin + 4 and directives_in(text, part.line):
+            yield part.line, "text that is indented this far is code: it takes no directive"
         above.append((depth, text))
         empty_box = part.line if BLOCK.match(text) else None
 

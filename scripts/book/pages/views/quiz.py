@@ -22,7 +22,7 @@ def read_quiz(body: str) -> list[Question]:
     questions: list[Question] = []
     for line in filter(None, map(str.strip, body.split("\n"))):
         mark, _, text = line.partition(" ")
-        if mark == "?":
+        if mark == "?" and text:
             questions.append(Question(text))
         elif questions and mark in ("-", "+") and text:
             if mark == "+":
@@ -34,6 +34,8 @@ def read_quiz(body: str) -> list[Question]:
             raise BookError(
                 f"a question has one ? line, - and + lines with text, and one = line: {line}"
             )
+    if not questions:
+        raise BookError("this quiz has no question: start one with a ? line")
     for question in questions:
         if len(question.right) != 1 or not 2 <= len(question.options) <= 6 or not question.why:
             raise BookError(
