@@ -27,7 +27,7 @@ FILL = """(form, rows) => rows.map((row) => {
         problem: form.querySelector(".problem:not(:empty)")?.dataset.message,
     };
 })"""
-# In each preset, and so in each mode: a field says what is wrong, or all results are numbers.
+# In each preset: a field says what is wrong, or all results are numbers.
 TRY_EVERY_FIELD = """(form, texts) => {
     const faults = { tried: 0 };
     const enter = (field) => field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -129,6 +129,8 @@ def test_memory(form):
         assert (got["total"], got["master"], got["state"]) == pytest.approx(
             (total, fixed[0] * master, fixed[0] * row["optimizer"])
         )
+        rows = ("weights", "gradients", "master", "state", "activations")
+        assert sum(got[name] for name in rows) == pytest.approx(got["total"])
         assert (got["verdict"] in ("fits", "any-batch")) == (total <= room)
         assert (got["verdict"] == "no-batch") == (least > room)
 
@@ -151,25 +153,27 @@ def test_seven_billion_parameters_do_not_train_on_the_h100(form):
     ]
 
 
-def test_sharding_gives_the_figures_of_the_zero_paper(form):
-    """arXiv:1910.02054, figure 1 and table 1: GB for 7.5 billion parameters on 64 devices."""
-    fixed = {"mode": "training", "millions": 7500, "precision": "2 2 4 2", "devices": 64}
-    axes = {name: [value] for name, value in fixed.items()}
-    rows = over_grid(form("memory"), **axes, layers=[10**6], sharding="0123")
-    parts = ("weights", "gradients", "master", "state")
-    held = [round(sum(got[part] for part in parts) / 1e9, 1) for _, got in rows]
-    assert held == [120, 31.4, 16.6, 1.9]
-
-
-def test_a_transformers_shape_gives_its_parameters(form):
+def test_what_was_typed_outlives_a_machine_a_language_and_the_back_button(form):
     form = form("memory")
-    form.locator("[name=mode]").select_option("training")
-    assert shown(form, "weights") == pytest.approx(4 * 124.4e6, rel=0.01)
-    for name, value in [("layers", "48"), ("width", "1600")]:  # GPT-2 XL
+    page, typed = form.page, {"example_size": "125", "millions": "7000", "card": "24"}
+
+    def values():
+        return {name: form.locator(f"[name={name}]").input_value() for name in typed}
+
+    for name, value in typed.items():
         form.locator(f"[name={name}]").fill(value)
-    assert shown(form, "weights") == pytest.approx(4 * 1558e6, rel=0.01)
-    form.locator("[name=kv_heads]").fill("13")
-    assert form.locator(".verdict").get_attribute("data-message") == "heads"
+    for machine in ("h100", "cpu-2core"):
+        page.select_option("#machine-choice", machine)
+        page.wait_for_selector(f"html[data-machine={machine}]")
+        assert values() == typed
+    page.locator(".language-switch").first.click()
+    page.wait_for_selector("html[lang=vi][data-machine]")
+    assert values() == typed
+    page.go_back()
+    page.wait_for_selector("html[lang=en][data-machine]")
+    assert values() == typed
+    form.locator("[name=example_size]").fill("0")
+    assert form.locator("[data-output=total]").inner_text() == "112\u00a0GB"  # as in the text
 
 
 @pytest.mark.parametrize("name", CALCULATORS)

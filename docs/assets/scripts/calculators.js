@@ -1,4 +1,4 @@
-// Runs the forms that scripts/book/pages/calculators/forms.py makes. Needs numbers.js and memory.js.
+// Runs the forms that scripts/book/pages/calculators/forms.py makes. Needs numbers.js.
 "use strict";
 {
   const { plain, whole, times, percent, time, bytes } = Numbers;
@@ -34,18 +34,20 @@
       };
     },
 
-    memory(fields) {
-      const { mode, batch, card, reserve, heads, kv_heads } = fields;
-      if (mode !== "network" && kv_heads > heads) return { verdict: ["heads"] };
-      const { parts, fixed, example, floor = 0 } = Memory[mode](fields);
-      const totalAt = (batch) => Math.max(floor, fixed + batch * example);
+    memory({ millions, precision, optimizer, example_size, batch, card, reserve }) {
+      const [weight, gradient, master, activation] = precision.split(" ");
+      const example = (example_size * 1e6 * activation) / 4;
+      const perParameter = Object.entries({ weights: weight, gradients: gradient, master, state: optimizer });
+      const parts = perParameter.map(([name, size]) => [name, size * millions * 1e6]);
+      const fixed = parts.reduce((sum, [, size]) => sum + size, 0);
+      const totalAt = (batch) => fixed + batch * example;
       const room = Math.round((card - reserve) * 1e9);
       let largest = example ? Math.floor((room - fixed) / example) : Infinity;
       if (totalAt(0) > room) largest = 0;
       let verdict = ["no-batch", bytes(totalAt(1) + reserve * 1e9)];
       if (largest >= 1) verdict = ["smaller-batch", bytes(totalAt(batch) - room), whole(largest)];
       if (largest >= batch) verdict = example ? ["fits", whole(largest)] : ["any-batch"];
-      const sizes = Object.entries({ ...parts, total: totalAt(batch) });
+      const sizes = [...parts, ["activations", batch * example], ["total", totalAt(batch)]];
       return { outputs: Object.fromEntries(sizes.map(([name, size]) => [name, [size, bytes]])), verdict };
     },
 
@@ -78,13 +80,11 @@
     if (element.textContent !== text) element.textContent = text; // a screen reader says it once
   }
 
-  const readInput = (input) => Numbers.read(input.value, input.dataset.rule, document.documentElement.lang);
-
   // Null if any field is wrong; each such field then says why.
   function readFields(form) {
     const fields = Object.fromEntries(new FormData(form));
     for (const input of form.querySelectorAll("input")) {
-      const read = input.closest(".field").hidden ? {} : readInput(input);
+      const read = Numbers.read(input.value, input.dataset.rule, document.documentElement.lang);
       const note = input.closest(".field").querySelector(".problem");
       say(form, note, read.problem, ...(read.details ?? []));
       input.setAttribute("aria-invalid", "problem" in read);
@@ -94,9 +94,6 @@
   }
 
   function update(form) {
-    for (const part of form.querySelectorAll("[data-modes]")) {
-      part.hidden = !part.dataset.modes.split(" ").includes(form.elements.mode.value);
-    }
     const fields = readFields(form);
     const result = fields ? MODELS[form.dataset.calculator](fields) : { verdict: ["invalid"] };
     for (const output of form.querySelectorAll("[data-output]")) {
@@ -117,56 +114,56 @@
   const holds = (form, option) =>
     Object.entries(figuresOf(option)).every(([name, value]) => form.elements[name].value === asTyped(value));
 
-  // One model's figures must not outlive it in another's fields.
-  function followEdit(form, { name }) {
-    const { mode, example_size, millions } = form.elements;
-    if (!mode) return;
-    const { example_size: ofResNet } = figuresOf(form.elements.preset.options[0]);
-    if (Memory.SHAPE.includes(name) || (name === "mode" && mode.value !== "network")) {
-      const shape = Memory.SHAPE.map((key) => [key, readInput(form.elements[key]).value]);
-      const parameters = Memory.parameters(Object.fromEntries(shape));
-      if (parameters) millions.value = Numbers.write(parameters / 1e6);
-    } else if (name !== "millions") return;
-    if (example_size.value === asTyped(ofResNet)) example_size.value = 0;
-  }
-
-  // Only the machine's own fields change. Without a preset for it, they return to the example's.
-  function followMachine(form) {
-    const { preset } = form.elements;
+  function run(form) {
+    const { preset, example_size } = form.elements;
+    const key = `calculator-${form.dataset.calculator}`;
+    const example = figuresOf(preset.options[0]);
     const machines = [...preset.options].filter((option) => option.dataset.machine);
-    const own = machines.find(({ dataset }) => dataset.machine === document.documentElement.dataset.machine);
-    const last = machines.find((option) => holds(form, option));
-    if (own) {
-      own.selected = true;
-      fill(form, figuresOf(own));
-    } else if (last) {
-      const example = figuresOf(preset.options[0]);
-      fill(form, Object.fromEntries(Object.keys(figuresOf(last)).map((name) => [name, example[name]])));
-      const examples = [...preset.options].filter((option) => !machines.includes(option));
-      examples.find((option) => holds(form, option)).selected = true; // at worst "your own", which is last
+    // For as long as the tab is open, in either language.
+    const kept = __md_get(key, sessionStorage) ?? {};
+    const typed = new Set(kept.typed);
+
+    function show(...preferred) {
+      const candidates = typed.size ? [] : [...preferred, ...preset.options];
+      const held = candidates.find((option) => option && holds(form, option));
+      preset.selectedIndex = held?.index ?? preset.length - 1; // the last is "your own"
+      const values = Object.keys(example).map((name) => [name, form.elements[name].value]);
+      __md_set(key, { values: Object.fromEntries(values), typed: [...typed] }, sessionStorage);
+      update(form);
     }
-    update(form);
+
+    form.addEventListener("input", ({ target }) => {
+      if (target === preset) {
+        const [chosen] = preset.selectedOptions;
+        fill(form, figuresOf(chosen));
+        for (const name in figuresOf(chosen)) typed.delete(name);
+        return show(chosen);
+      }
+      typed.add(target.name);
+      // The example's activations are not those of another network.
+      if (target.name === "millions" && !typed.has("example_size")) example_size.value = 0;
+      show();
+    });
+    // Only a machine's own fields follow it. Without a preset for it, they return to the example's.
+    addEventListener("machine-chosen", () => {
+      const own = machines.find(({ dataset }) => dataset.machine === document.documentElement.dataset.machine);
+      const names = machines.flatMap((option) => Object.keys(figuresOf(option))).filter((name) => !typed.has(name));
+      const figures = { ...example, ...(own && figuresOf(own)) };
+      fill(form, Object.fromEntries(names.map((name) => [name, figures[name]])));
+      show(own);
+    });
+    form.addEventListener("submit", (event) => event.preventDefault());
+    fill(form, Object.fromEntries(Object.keys(example).map((name) => [name, kept.values?.[name] ?? example[name]])));
+    show();
+    form.hidden = false;
   }
 
-  document.querySelectorAll("form.calculator").forEach((form, number) => {
-    const { preset } = form.elements;
+  document.querySelectorAll("form[data-calculator]").forEach((form, number) => {
     for (const input of form.querySelectorAll("input")) {
       const note = input.closest(".field").querySelector(".problem");
       note.id = `problem-${number}-${input.name}`;
       input.setAttribute("aria-describedby", note.id);
     }
-    form.addEventListener("submit", (event) => event.preventDefault());
-    form.addEventListener("input", ({ target }) => {
-      if (target === preset) fill(form, figuresOf(preset.selectedOptions[0]));
-      else {
-        followEdit(form, target);
-        preset.selectedIndex = preset.length - 1;
-      }
-      update(form);
-    });
-    addEventListener("machine-chosen", () => followMachine(form));
-    fill(form, figuresOf(preset.options[0]));
-    update(form);
-    form.hidden = false;
+    run(form);
   });
 }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from book.errors import unknown
 from book.pages.calculators import presets
@@ -22,10 +22,8 @@ class Calculator:
     fields: dict[str, str | dict[str, str]]
     outputs: list[str]
     start: Callable[[PageView], Start]
-    modes: dict[str, str] = field(default_factory=dict)  # of what only some modes show
 
 
-TRANSFORMER_SHAPE = ["layers", "width", "heads", "kv_heads", "vocabulary", "sequence"]
 CALCULATORS = {
     "overhead": Calculator(
         [presets.TAX, presets.LAW, presets.CALL_COST],
@@ -42,8 +40,6 @@ CALCULATORS = {
     "memory": Calculator(
         [presets.MEMORY, presets.CALL_COST],
         {
-            "mode": {mode: mode for mode in ("network", "training", "generating")},
-            **dict.fromkeys(TRANSFORMER_SHAPE, COUNT),
             "millions": POSITIVE,
             "example_size": AMOUNT,
             "batch": COUNT,
@@ -54,31 +50,12 @@ CALCULATORS = {
                 "2 2 0 2": "FP16 / BF16",
                 "4 4 0 2": "autocast",
             },
-            "weight_bytes": {"4": "FP32", "2": "FP16 / BF16", "1": "INT8", "0.5": "INT4"},
             "optimizer": {"0": "SGD", "4": "momentum", "8": "Adam"},
-            "attention": {"fused": "fused", "plain": "plain"},
-            "gelu": {"fused": "fused", "plain": "written out"},
-            "dropout": {"on": "on", "off": "off"},
-            "devices": COUNT,
-            "sharding": {stage: f"stage {stage}" for stage in "0123"},
             "card": POSITIVE,
             "reserve": AMOUNT,
         },
-        ["weights", "gradients", "master", "state", "activations", "logits", "cache", "total"],
+        ["weights", "gradients", "master", "state", "activations", "total"],
         presets.memory_start,
-        {
-            "example_size": "network",
-            **dict.fromkeys(TRANSFORMER_SHAPE, "training generating"),
-            **dict.fromkeys(["precision", "optimizer"], "network training"),
-            **dict.fromkeys(
-                ["gradients", "master", "state", "activations"], "network training"
-            ),
-            **dict.fromkeys(
-                ["attention", "gelu", "dropout", "devices", "sharding"], "training"
-            ),
-            **dict.fromkeys(["logits", "training note"], "training"),
-            **dict.fromkeys(["weight_bytes", "cache", "generating note"], "generating"),
-        },
     ),
     "microcontroller": Calculator(
         [presets.SPOTTER, presets.MICRO_RUNTIME],
@@ -121,21 +98,11 @@ def calculator(view: PageView, name: str) -> str:
         for p in start.presets
     ) + tag("option", text("own"), hidden="")
     fields = "".join(
-        tag("div", control(lang, key, kind), class_="field", data_modes=spec.modes.get(key))
+        tag("div", control(lang, key, kind), class_="field")
         for key, kind in spec.fields.items()
     )
     outputs = "".join(
-        tag(
-            "div",
-            tag("dt", text(key)) + tag("dd", data_output=key),
-            data_modes=spec.modes.get(key),
-        )
-        for key in spec.outputs
-    )
-    notes = "".join(
-        tag("span", f"{text(key)} ", data_modes=modes)
-        for key, modes in spec.modes.items()
-        if key.endswith(" note")
+        tag("div", tag("dt", text(key)) + tag("dd", data_output=key)) for key in spec.outputs
     )
     title = f"{label_of(lang, 'calculator')}: {label_of(lang, f'{name} title')}"
     messages = {
@@ -149,7 +116,7 @@ def calculator(view: PageView, name: str) -> str:
         + tag("div", fields, class_="fields")
         + tag("dl", outputs)
         + tag("p", class_="verdict", role="status")
-        + (tag("p", notes + escape(start.note), class_="assumptions") if start.note else ""),
+        + (tag("p", escape(start.note), class_="assumptions") if start.note else ""),
         class_="calculator",
         data_calculator=name,
         data_messages=json.dumps(messages, ensure_ascii=False),

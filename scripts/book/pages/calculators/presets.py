@@ -16,31 +16,6 @@ BREAK_EVEN, COMPILE_TIME = "execution/break_even", "execution/compile_time"
 MEMORY = "autodiff/training_memory"
 SPOTTER, MICRO_RUNTIME = "deployment/keyword_spotter", "deployment/micro_runtime"
 MICRO = 1e-6
-GPT2: Figures = {
-    "millions": 124.4,
-    "layers": 12,
-    "width": 768,
-    "heads": 12,
-    "kv_heads": 12,
-    "vocabulary": 50257,
-    "sequence": 1024,
-    "attention": "fused",
-    "gelu": "fused",
-    "dropout": "on",
-    "sharding": "0",
-    "devices": 1,
-    "weight_bytes": "2",
-}
-SEVEN_BILLION: Figures = GPT2 | {
-    "millions": 7000,
-    "layers": 32,
-    "width": 4096,
-    "heads": 32,
-    "kv_heads": 32,
-    "vocabulary": 32000,
-    "dropout": "off",
-    "card": 80,
-}
 
 
 @dataclass(frozen=True)
@@ -128,22 +103,16 @@ def break_even_start(view: PageView) -> Start:
 
 def memory_start(view: PageView) -> Start:
     batch = 64  # the one that the snippet's activations are assumed for
-    adam: Figures = {"precision": "4 4 0 4", "optimizer": "8"}
     resnet: Figures = {
-        "mode": "network",
         "millions": constant(view, MEMORY, "RESNET_PARAMETERS") / 1e6,
         "batch": batch,
         "example_size": modelled(view, MEMORY, "activations_low") / batch / 1e6,
+        "precision": "4 4 0 4",
+        "optimizer": "8",
+        "card": 16,
+        "reserve": 1,
     }
-    # A transformer's activations are computed, so ResNet's must not stay behind.
-    training: Figures = adam | {"mode": "training", "batch": 8, "example_size": 0}
-    models: dict[str, Figures] = {
-        "resnet": GPT2 | adam | resnet | {"card": 16, "reserve": 1},
-        "gpt2": GPT2 | training,
-        "7b training": SEVEN_BILLION | training | {"precision": "2 2 4 2", "batch": 1},
-        "7b generating": SEVEN_BILLION | training | {"mode": "generating", "sequence": 4096},
-    }
-    presets = [Preset(label_of(view.lang, key), figures) for key, figures in models.items()]
+    presets = [Preset(label_of(view.lang, "resnet"), resnet)]
     for outcome in view.results.available(CALL_COST):
         size = outcome.record.machine.get("memory_bytes") if outcome.record else None
         if type(size) is int and 1e9 <= size < 1e15:

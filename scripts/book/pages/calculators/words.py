@@ -39,38 +39,6 @@ LABELS = {
     "card": ("Bộ nhớ của card (GB)", "The card's memory (GB)"),
     "reserve": ("Chừa cho môi trường thực thi (GB)", "Left for the runtime (GB)"),
     "resnet": ("Ví dụ trong sách: ResNet-50", "The book's example: ResNet-50"),
-    "gpt2": ("Huấn luyện GPT-2, 8 × 1024 token", "Training GPT-2 at 8 × 1024 tokens"),
-    "7b training": ("Huấn luyện mô hình 7B, card 80 GB", "Training a 7B model on 80 GB"),
-    "7b generating": (
-        "Sinh văn bản với mô hình 7B, card 80 GB",
-        "A 7B model generating on 80 GB",
-    ),
-    "mode": ("Ước tính cho", "Estimate for"),
-    "network": ("Mạng bất kỳ", "Any network"),
-    "training": ("Transformer: huấn luyện", "Transformer: training"),
-    "generating": ("Transformer: sinh văn bản", "Transformer: generating"),
-    "layers": ("Số tầng", "Layers"),
-    "width": ("Độ rộng", "Width"),
-    "heads": ("Số đầu attention (head)", "Attention heads"),
-    "kv_heads": ("Số đầu attention cho khoá và giá trị", "Key and value heads"),
-    "vocabulary": ("Cỡ bộ từ vựng", "Vocabulary"),
-    "sequence": ("Số token mỗi chuỗi", "Tokens in a sequence"),
-    "autocast": ("autocast, trọng số FP32", "autocast, FP32 weights"),
-    "weight_bytes": ("Kiểu của trọng số", "Type of the weights"),
-    "attention": ("Attention", "Attention"),
-    "fused": ("Kernel hợp nhất", "Fused kernel"),
-    "plain": ("Lưu ma trận điểm số", "Keeps its scores"),
-    "gelu": ("Hàm kích hoạt GELU", "GELU"),
-    "written out": ("Từng phép (GPT-2 của HF)", "Op by op (HF's GPT-2)"),
-    "dropout": ("Dropout", "Dropout"),
-    "on": ("Có", "On"),
-    "off": ("Không", "Off"),
-    "devices": ("Số card", "Cards"),
-    "sharding": ("Chia cho các card (sharding)", "Sharded between the cards"),
-    "stage 0": ("Không chia (DDP)", "Nothing (DDP)"),
-    "stage 1": ("Trạng thái bộ tối ưu (ZeRO-1)", "State (ZeRO-1)"),
-    "stage 2": ("Thêm gradient (ZeRO-2)", "Gradients too (ZeRO-2)"),
-    "stage 3": ("Thêm trọng số (FSDP)", "Weights too (FSDP)"),
     "memory note": (
         "1 GB là 10⁹ byte. Card được ghi là 80 GB thật ra có gần 80 GiB, tức là nhiều hơn "
         "chừng 6%, nhưng ở đây, cũng như trong bài, ta vẫn tính là 80 GB. Phần bộ nhớ chừa lại "
@@ -79,26 +47,9 @@ LABELS = {
         "in the text, it counts as 80 GB. What is left for the runtime is an assumption, and "
         "covers the CUDA context, workspaces and fragmentation.",
     ),
-    "training note": (
-        "Các con số được tính cho một card CUDA và mô hình có các khối giống GPT-2. Dòng Tổng "
-        "là mức bộ nhớ cao nhất trong một bước. Nó khác với kết quả cộng các dòng, vì gradient "
-        "được tạo dần trong lúc giá trị kích hoạt được giải phóng, và Adam cần thêm bộ nhớ "
-        "tạm.",
-        "Figures are for one CUDA card, with blocks like GPT-2's. The total is a step's peak, "
-        "not the sum of the parts: gradients appear as activations are freed, and Adam needs "
-        "temporary room.",
-    ),
-    "generating note": (
-        "Các con số được tính cho giai đoạn sinh từng token; khi đọc một prompt dài, mô hình "
-        "cần thêm bộ nhớ tạm. KV cache dùng số 16 bit, trừ khi trọng số là FP32.",
-        "Figures are for making one token at a time; reading a long prompt needs temporary "
-        "room as well. The KV cache has 16 bits, unless the weights are FP32.",
-    ),
     "weights": ("Trọng số", "Weights"),
     "gradients": ("Gradient", "Gradients"),
     "master": ("Bản trọng số gốc", "Master weights"),
-    "logits": ("Logit và mất mát", "Logits and loss"),
-    "cache": ("KV cache", "KV cache"),
     "state": ("Trạng thái bộ tối ưu", "Optimiser state"),
     "activations": ("Giá trị kích hoạt", "Activations"),
     "total": ("Tổng", "Total"),
@@ -193,10 +144,6 @@ VERDICTS = {
         "no-batch": (
             "Card không đủ bộ nhớ: ngay cả với batch 1 cũng cần {}, tính cả phần chừa lại.",
             "It does not fit even at batch 1, which needs {} with the runtime's share.",
-        ),
-        "heads": (
-            "Số đầu attention cho khoá và giá trị không thể lớn hơn tổng số đầu attention.",
-            "There cannot be more key and value heads than attention heads.",
         ),
     },
     "microcontroller": {
