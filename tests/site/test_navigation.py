@@ -90,3 +90,20 @@ def test_columns_of_numbers_are_aligned_right(visit):
         "all => all.map(h => getComputedStyle(h).textAlign)"
     )
     assert [side == "right" for side in found] == list(columns.values())
+
+
+def test_language_switch_keeps_an_answer_unfolded_and_in_view(visit, page_with):
+    page = visit(page_with('class="admonition question"', "en"))
+    answer = page.locator(".question + details").last
+    answer.locator("summary").click()
+    page.click(".language-switch")
+    page.wait_for_selector("html[lang=vi] .question + details[open]")
+    assert page.locator(".question + details[open]").count() == 1
+    assert 0 < answer.bounding_box()["y"] < page.viewport_size["height"]
+
+
+def test_a_console_block_is_copied_without_its_prompts(visit):
+    page = visit("en/manual/reading-aids/", permissions=["clipboard-read", "clipboard-write"])
+    page.locator(".language-console [data-clipboard-target]").last.click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "python scripts/run.py build\npython scripts/run.py pdf"

@@ -15,7 +15,9 @@ const Place = (() => {
     if (block) scrollBy(0, top(block) - before);
   }
 
-  // Both editions have the same headings, though the text between them differs in length.
+  const folds = () => [...article.querySelectorAll("details")];
+
+  // Both editions have the same folds and headings, though the text between them differs in length.
   function sections() {
     const headings = [...article.querySelectorAll("h1, h2, h3")];
     const tops = [...headings.map(top), article.getBoundingClientRect().bottom];
@@ -27,10 +29,14 @@ const Place = (() => {
     const all = sections();
     const index = all.findLastIndex((section) => section.top <= readingLine());
     const { machine } = document.documentElement.dataset;
-    link.search = machine ? new URLSearchParams({ machine }) : "";
+    const choices = new URLSearchParams(location.search);
+    choices.delete("h"); // the words that a search found are this language's
+    if (machine) choices.set("machine", machine);
+    link.search = choices;
     link.hash = index > 0 ? all[index].heading.id : "";
-    if (index < 0 || !scrollY) return null;
-    return { url: link.href, index, share: (readingLine() - all[index].top) / all[index].height };
+    const place = { url: link.href, open: folds().map((fold) => fold.open) };
+    if (index < 0 || !scrollY) return place;
+    return { ...place, index, share: (readingLine() - all[index].top) / all[index].height };
   }
 
   for (const link of document.querySelectorAll(".language-switch")) {
@@ -41,7 +47,9 @@ const Place = (() => {
   addEventListener("load", () => {
     const place = __md_get("place", sessionStorage);
     __md_set("place", null, sessionStorage);
-    const section = place?.url === location.href && sections()[place.index];
+    if (place?.url !== location.href) return;
+    folds().forEach((fold, i) => (fold.open = place.open[i] ?? fold.open));
+    const section = sections()[place.index];
     if (section) scrollBy(0, section.top + place.share * section.height - readingLine());
   });
 
