@@ -19,10 +19,12 @@ from book.pages.source.page import (
     page_names,
     replace_directives,
 )
+from book.pages.source.plain_markdown import plain_markdown
 from book.pages.views import machine_tables
 from book.pages.views.machine_view import short_program_path
 from book.pages.views.markup import escape, fence, html_block, keep_numbers_together, tag
 from book.pages.views.page_view import PageView
+from book.pages.views.printed import printed_by
 from book.pages.views.quiz import quiz_markdown
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
@@ -160,8 +162,13 @@ class DirectiveExpander:
             return f"{fence('python', snippet.source)}\n\n{output}"
         if verb == "short":
             block = fence("python", short_program(snippet, *names))
-            return block if names else f"{block}\n\n{html_block(self._short_link(snippet))}"
+            below = self._printed(snippet, *names) if names else self._short_link(snippet)
+            return f"{block}\n\n{html_block(below)}"
         return html_block(self.view.result(snippet))
+
+    def _printed(self, snippet: Snippet, entry: str) -> str:
+        output = printed_by(snippet, entry)
+        return output and tag("div", self.view.own.output(output), class_="output")
 
     def _short_link(self, snippet: Snippet) -> str:
         href = self.view.link_to(short_program_path(snippet), short_program(snippet))
@@ -172,7 +179,9 @@ class DirectiveExpander:
 
     def _download_button(self) -> str:
         name = PurePosixPath(self.page.name).name
-        href = self.view.link_to(f"downloads/{self.page.lang}/{name}", self.page.source)
+        href = self.view.link_to(
+            f"downloads/{self.page.lang}/{name}", plain_markdown(self.page)
+        )
         return tag(
             "a",
             escape(self.view.word("download", name)),
