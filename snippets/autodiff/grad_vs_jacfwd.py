@@ -60,6 +60,7 @@ def measure(device: torch.device) -> Data:
 def summary(data: Data) -> dict[str, Value]:
     few, inputs, outputs = data["inputs"][0], data["inputs"][-1], data["outputs"][-1]
     return {
+        "workload": Value(f"≤ {Value(data['sizes'][-1])}"),
         "largest": Value(data["sizes"][-1]),
         "grad": duration(inputs["reverse"]),
         "jacfwd": duration(inputs["forward"]),

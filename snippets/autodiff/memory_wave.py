@@ -70,6 +70,7 @@ def activation_size(data: Data) -> int:
 def summary(data: Data) -> dict[str, Value]:
     plain, saving = data["plain"], data["checkpointed"]
     return {
+        "workload": Value(f"{data['batch']} × {data['width']}"),
         "batch": Value(data["batch"]),
         "width": Value(data["width"]),
         "activation": byte_size(activation_size(data), modelled=True),

@@ -41,7 +41,10 @@ def measure(device: torch.device) -> Data:
 
 
 def summary(data: Data) -> dict[str, Value]:
-    return {tensors: byte_size(counts[1]) for tensors, counts in data.items()}
+    return {
+        tensors: byte_size(counts[1], modelled=tensors != "real")
+        for tensors, counts in data.items()
+    }
 
 
 def claims(data: Data) -> Claims:

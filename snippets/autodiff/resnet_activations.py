@@ -4,7 +4,7 @@ import torch
 
 from helpers.plots import BLUE, GREY, ORANGE, chart
 from helpers.report import Result, report
-from helpers.values import Claims, Data, Value, byte_size
+from helpers.values import Claims, Data, Value, as_modelled, byte_size
 from shared.resnet import resnet50
 from shared.saved_bytes import saved_bytes
 from shared.training_bytes import ASSUMED_ACTIVATIONS, training_bytes
@@ -40,12 +40,12 @@ def summary(data: Data) -> dict[str, Value]:
     per_image = data["saved"] / data["batch"]
     total = training_bytes(data["parameters"], 4, 4, 8, data["batch"], per_image)
     return {
-        "parameters": Value(data["parameters"]),
-        "saved": byte_size(data["saved"]),
-        "per_image": byte_size(per_image),
-        "outputs": byte_size(data["outputs"]),
-        "total": byte_size(total),
-        "share": Value(100 * data["saved"] / total, "%", digits=2),
+        "parameters": Value(data["parameters"], modelled=True),
+        "saved": byte_size(data["saved"], modelled=True),
+        "per_image": as_modelled(byte_size(per_image)),
+        "outputs": byte_size(data["outputs"], modelled=True),
+        "total": as_modelled(byte_size(total)),
+        "share": as_modelled(Value(100 * data["saved"] / total, "%", digits=2)),
     }
 
 

@@ -46,6 +46,7 @@ def measure(device: torch.device) -> Data:
 def summary(data: Data) -> dict[str, Value]:
     eager, compiled = data["eager"], data["compiled"]
     return {
+        "workload": Value(f"≤ {Value(data['sizes'][-1])}"),
         "kernels": Value(data["generated"]),
         "small_eager": duration(eager[0]),
         "small_compiled": duration(compiled[0]),

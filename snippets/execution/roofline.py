@@ -10,7 +10,7 @@ from torch.utils.benchmark import Timer
 from helpers.plots import BLUE, GREY, ORANGE, chart, legend_above, logarithmic
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
-from helpers.values import Claims, Data, Value, duration, median, typical
+from helpers.values import Claims, Data, Value, as_modelled, duration, median, typical
 
 BATCHES = [1, 8, 32]  # of a linear layer
 
@@ -95,12 +95,15 @@ def predicted_seconds(data: Data, name: str) -> float:
 def summary(data: Data) -> dict[str, Value]:
     (peak, bandwidth), layer = roofs(data), data["operations"]["batch_32"]
     return {
+        "workload": Value(f"{data['side']} × {data['side']}"),
         "bandwidth": typical(rates(data, "copy", "bytes"), "GB/s", 1e-9),
         "peak_flops": typical(rates(data, "large"), "GFLOP/s", 1e-9),
         "ridge": Value(peak / bandwidth, "FLOP/B", digits=2),
         "relu_share": typical(rates(data, "relu"), "%", 100 / peak),
-        "layer_roof": duration(predicted_seconds(data, "batch_32")),
-        "layer_in_turns": duration(layer["flop"] / peak + layer["bytes"] / bandwidth),
+        "layer_roof": as_modelled(duration(predicted_seconds(data, "batch_32"))),
+        "layer_in_turns": as_modelled(
+            duration(layer["flop"] / peak + layer["bytes"] / bandwidth)
+        ),
         "layer_time": duration(layer["seconds"]),
     }
 

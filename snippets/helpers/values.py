@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -74,6 +74,11 @@ def duration(seconds: Sequence[float] | float) -> Value:
 def ratio(slow: Sequence[float], fast: Sequence[float]) -> Value:
     """How many times longer `slow` took, pairing the readings that were taken together."""
     return typical([a / b for a, b in zip(slow, fast, strict=True)], "×")
+
+
+def as_modelled(value: Value) -> Value:
+    """For a prediction, even one that is computed from measured constants."""
+    return replace(value, modelled=True)
 
 
 def byte_size(count: float, digits: int = 3, modelled: bool = False) -> Value:

@@ -51,6 +51,7 @@ def main_adam() -> None:
 
 
 def main_modes() -> None:
+    random.seed(0)
     x = [[10.0], [20.0], [30.0], [40.0]]  # four examples, of one feature
     for layer in (Dropout(p=0.5), BatchNorm(features=1)):
         for _ in range(100):  # lets the running averages settle

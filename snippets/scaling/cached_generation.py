@@ -8,7 +8,7 @@ from torch.utils.benchmark import Timer
 
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
-from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
+from helpers.values import Claims, Data, Value, as_modelled, byte_size, duration, median, ratio
 from shared.gpt import GPT, SMALL
 from shared.kv_cache import empty_caches, generate, last_logits
 
@@ -56,7 +56,7 @@ def summary(data: Data) -> dict[str, Value]:
     return {
         "difference": Value(data["difference"], digits=1),
         "token_bytes": byte_size(data["token_bytes"]),
-        "work_saved": Value(passed["afresh"] / passed["cached"], "×", digits=2),
+        "work_saved": as_modelled(Value(passed["afresh"] / passed["cached"], "×", digits=2)),
         "gain": ratio(data["seconds"]["afresh"], data["seconds"]["cached"]),
     }
 

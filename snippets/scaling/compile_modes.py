@@ -13,7 +13,7 @@ from torch.utils.benchmark import Timer
 from helpers.device import Skip, require_compiler
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
-from helpers.values import Claims, Data, Value, duration, median, ratio
+from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio
 from shared.compiling import COMPILER, count_kernels
 from shared.gpt import SMALL, Block
 from shared.repayment import break_even
@@ -105,7 +105,7 @@ def summary(data: Data) -> dict[str, Value]:
     default = data["default"]
     return {
         "library_share": Value(100 * data["library_share"], "%", digits=2),
-        "ceiling": Value(1 / data["library_share"], "×", digits=2),
+        "ceiling": as_modelled(Value(1 / data["library_share"], "×", digits=2)),
         "eager": duration(default["eager"]),
         "gain": ratio(default["eager"], default["compiled"]),
         "cold": Value(default["cold"], "s", digits=2),

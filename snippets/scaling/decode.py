@@ -10,7 +10,17 @@ from torch.utils.benchmark import Timer
 from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
-from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio, typical
+from helpers.values import (
+    Claims,
+    Data,
+    Value,
+    as_modelled,
+    byte_size,
+    duration,
+    median,
+    ratio,
+    typical,
+)
 from shared.gpt import GPT, GPT2
 from shared.gpt_timing import large_product
 from shared.kv_cache import caching, empty_caches, last_logits
@@ -102,7 +112,7 @@ def summary(data: Data) -> dict[str, Value]:
         "bandwidth": typical([data["weight_bytes"] / s for s in seconds["read"]], "GB/s", 1e-9),
         "reading": duration(seconds["read"]),
         "calls": duration(seconds["calls"]),
-        "predicted": duration(predicted(data, 1)),
+        "predicted": as_modelled(duration(predicted(data, 1))),
         "decode": duration(seconds["1"]),
         "prefill": duration(seconds["prefill"]),
         "prefill_gain": ratio([data["context"] * s for s in seconds["1"]], seconds["prefill"]),

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from helpers.device import Skip
 from helpers.report import Result, Table, report
-from helpers.values import Claims, Data, Value, byte_size
+from helpers.values import Claims, Data, Value, as_modelled, byte_size
 from shared.gpt import GPT, SMALL, next_token_loss
 from shared.spawning import runs_from_a_file
 
@@ -174,7 +174,7 @@ def worst(data: Data, scheme: str, key: str) -> float:
 def summary(data: Data) -> dict[str, Value]:
     return {
         "weights": byte_size(data["weight_bytes"]),
-        "trip": byte_size(data["weight_bytes"] / 2),
+        "trip": as_modelled(byte_size(data["weight_bytes"] / 2)),
         "whole_state": byte_size(worst(data, "replicated", "held")),
         "half_state": byte_size(worst(data, "fully_sharded", "held")),
         "error": Value(max(worst(data, scheme, "error") for scheme in SCHEMES), digits=1),

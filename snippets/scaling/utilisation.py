@@ -9,7 +9,7 @@ from torch.utils.benchmark import Timer
 from helpers.device import Needs, has_native_bf16
 from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
-from helpers.values import Claims, Data, Value, duration, median, ratio, typical
+from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio, typical
 from shared.gpt import GPT
 from shared.gpt_timing import SIZES, gpt_and_loss, large_product, training_step
 
@@ -88,7 +88,7 @@ def summary(data: Data) -> dict[str, Value]:
     for name in DTYPES:
         rates = [data["product_flop"] / s for s in seconds[f"{name}_product"]]
         values[f"{name}_roof"] = typical(rates, "GFLOP/s", 1e-9)
-        values[f"{name}_least"] = duration(least_seconds(data, name))
+        values[f"{name}_least"] = as_modelled(duration(least_seconds(data, name)))
         values[f"{name}_step"] = duration(seconds[f"{name}_step"])
         values[f"{name}_used"] = Value(100 * used(data, name), "%", digits=2)
     return values

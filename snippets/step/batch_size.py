@@ -31,6 +31,7 @@ def per_example(data: Data, batch: int) -> list[float]:
 def summary(data: Data) -> dict[str, Value]:
     largest = data["batches"][-1]
     return {
+        "workload": Value(f"≤ {Value(largest)}"),
         "largest": Value(largest),
         "alone": duration(per_example(data, 1)),
         "in_32": duration(per_example(data, 32)),

@@ -11,7 +11,7 @@ from torch.utils.benchmark import Timer
 from helpers.plots import BLUE, GREY, chart
 from helpers.report import Result, report
 from helpers.timing import time_rivals
-from helpers.values import Claims, Data, Value, duration, median, ratio
+from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio
 from shared.step_costs import CLASSES
 from shared.time_bars import plot_microseconds
 from shared.training_step import TrainingStep
@@ -73,6 +73,7 @@ def summary(data: Data) -> dict[str, Value]:
     seconds = data["seconds"]
     return {
         **{way: duration(seconds[way]) for way in WAYS},
+        "bare_calls": as_modelled(duration(seconds["bare_calls"])),
         "gap": ratio(seconds["whole"], seconds["bare_calls"]),
     }
 

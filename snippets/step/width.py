@@ -10,7 +10,7 @@ from torch.utils.benchmark import Timer
 from helpers.plots import GREEN, GREY, ORANGE, chart, legend_above, logarithmic, plot_samples
 from helpers.report import Result, report
 from helpers.timing import time_rivals
-from helpers.values import Claims, Data, Value, duration, median, ratio, typical
+from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio, typical
 from shared.step_costs import ASSUMED_LAUNCHES, HIDDEN, paper_costs
 from shared.training_step import TrainingStep
 
@@ -51,6 +51,7 @@ def summary(data: Data) -> dict[str, Value]:
     seconds, widths = data["seconds"], data["widths"]
     floor, ours = seconds[str(widths[0])], seconds[str(HIDDEN)]
     return {
+        "workload": Value(f"≤ {Value(widths[-1])}"),
         "floor": duration(floor),
         "narrow_growth": ratio(seconds["16"], floor),
         "step": duration(ours),
@@ -59,7 +60,7 @@ def summary(data: Data) -> dict[str, Value]:
         "widest_step": duration(seconds[str(widths[-1])]),
         "call": duration(seconds["call"]),
         "rate": typical(product_rates(data), "GFLOP/s", 1e-9),
-        "paper_floor": duration(paper_overheads(data)),
+        "paper_floor": as_modelled(duration(paper_overheads(data))),
         "floor_gap": ratio(floor, paper_overheads(data)),
     }
 

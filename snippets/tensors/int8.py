@@ -4,7 +4,7 @@ import torch
 
 from helpers.plots import GREY, chart
 from helpers.report import Result, Table, report
-from helpers.values import Claims, Data, Value
+from helpers.values import Claims, Data, Value, as_modelled
 
 DEVICES = ("cpu",)
 OUTLIER = 5.0
@@ -55,7 +55,7 @@ def measure(device: torch.device) -> Data:
 def summary(data: Data) -> dict[str, Value]:
     plain, outlier = data["plain"], data["outlier"]
     return {
-        "bound": Value(plain["scale"] / 2),
+        "bound": as_modelled(Value(plain["scale"] / 2)),
         "worst": Value(plain["worst"]),
         "shrink": Value(plain["shrink"], "×"),
         "outlier": Value(data["value"], digits=1),

@@ -55,6 +55,7 @@ def extremes(data: Data) -> tuple[str, str]:
 def summary(data: Data) -> dict[str, Value]:
     fastest, slowest = extremes(data)
     return {
+        "workload": Value(f"{data['side']} × {data['side']}"),
         "fastest": Value(fastest),
         "slowest": Value(slowest),
         "gap": ratio(data["seconds"][slowest], data["seconds"][fastest]),

@@ -53,6 +53,7 @@ def measure(device: torch.device) -> Data:
 def summary(data: Data) -> dict[str, Value]:
     side = data["sides"][-1]
     return {
+        "workload": Value(f"≤ {side} × {side}"),
         "side": Value(side),
         "size": byte_size(4 * side**2),
         "view": duration(data["view"][-1]),

@@ -12,7 +12,7 @@ from torch.utils.benchmark import Timer
 from helpers.device import synchronize
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
-from helpers.values import Claims, Data, Value, duration, median
+from helpers.values import Claims, Data, Value, as_modelled, duration, median
 from shared.gpt import GPT, GPT2, SMALL, next_token_loss
 from shared.instrument import Step, log_steps, price, rehearse, training
 
@@ -114,7 +114,7 @@ def summary(data: Data) -> dict[str, Value]:
         "rate": Value(rate / 1e9, "GFLOP/s"),
         "bandwidth": Value(bandwidth / 1e9, "GB/s"),
         "call": duration(call),
-        "predicted": duration(predicted),
+        "predicted": as_modelled(duration(predicted)),
         "measured": duration(data["step"]),
         "gap": Value(median(data["step"]) / predicted, "×", digits=2),
         "products_gap": Value(shortfall(data, "products"), "×", digits=2),

@@ -8,7 +8,7 @@ from torch._subclasses import FakeTensorMode
 
 from helpers.plots import BLUE, ORANGE, RED, chart, legend_above
 from helpers.report import Result, report
-from helpers.values import Claims, Data, Value, byte_size
+from helpers.values import Claims, Data, Value, as_modelled, byte_size
 from shared.gpt import GPT, GPT2, next_token_loss
 from shared.instrument import Log, Step, rehearse, training
 
@@ -50,9 +50,9 @@ def measure(device: torch.device) -> Data:
 def summary(data: Data) -> dict[str, Value]:
     first, second = (1e6 * max(step) for step in data["megabytes"])
     return {
-        "first": byte_size(first),
-        "second": byte_size(second),
-        "growth": Value((second - first) / 1e9, "GB", digits=2),
+        "first": as_modelled(byte_size(first)),
+        "second": as_modelled(byte_size(second)),
+        "growth": as_modelled(Value((second - first) / 1e9, "GB", digits=2)),
         "room": byte_size(ROOM, modelled=True),
     }
 

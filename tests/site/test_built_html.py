@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from urllib.parse import unquote, urljoin, urlsplit
 
+from bs4 import BeautifulSoup
+
 PUBLISHED = "https://owner.github.io/book/"
 COLAB = "https://colab.research.google.com/github/owner/book/blob/gh-pages/"
 
@@ -83,3 +85,35 @@ def test_no_latex_or_markdown_is_left_unrendered(html_of):
 
 def test_the_maths_font_is_published_with_its_licence(site):
     assert "SIL OPEN FONT LICENSE" in (site / "assets/fonts/OFL.txt").read_text("utf-8")
+
+
+def test_a_download_is_plain_markdown(site):
+    files = list(site.glob("downloads/*/*.md"))
+    assert len(files) == 4
+    for text in (file.read_text("utf-8") for file in files):
+        assert text.startswith("# ") and "{#" not in text
+
+
+def test_a_part_of_a_plain_python_program_shows_what_it_prints(html_of):
+    for path, count in [("en/primer/mini-framework/", 2), ("en/primer/mini-parts/", 3)]:
+        assert html_of[path].count('<div class="output"><div class="output-label">') == count
+
+
+def test_a_prediction_is_marked_as_modelled(results, html_of):
+    for snippet, name in [
+        ("scaling/decode", "predicted"),
+        ("your_model/second_step", "second"),
+    ]:
+        assert results.quoted(snippet).values[name].modelled
+    page = BeautifulSoup(html_of["en/your-model/3-out-of-memory/"], "html.parser")
+    result = page.select_one("[data-snippet='your_model/second_step']")
+    assert result["data-kind"] == "modelled" and "measured" not in result.text.lower()
+
+
+def test_every_listed_claim_names_each_machine(results, html_of):
+    claims = BeautifulSoup(html_of["en/machines/"], "html.parser").select(".claim-list li")
+    assert len(claims) > 100
+    assert [
+        c.text for c in claims if not all(m in c.text.lower() for m in results.machines)
+    ] == []
+    assert any(re.search(r"size \d+ × \d+", claim.text) for claim in claims)

@@ -36,6 +36,12 @@ class MachineResult:
         return self.drawing.values
 
     @property
+    def kind(self) -> str:
+        """A record may hold nothing but predictions, such as a count on fake tensors."""
+        predicts = self.values and all(value.modelled for value in self.values.values())
+        return "measured" if self.record and not predicts else "modelled"
+
+    @property
     def claims(self) -> dict[str, bool | None]:
         return self.drawing.claims
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from book.pages.source.page import DIRECTIVE, HEADING, Page, Text, page_names, read_directive
@@ -21,6 +22,7 @@ class ClaimSentence:
     snippet_id: str
     name: str
     markdown: str  # with its `value` directives
+    lead_in: tuple[str, ...]  # the sentences before it in its paragraph, which it may lean on
     page: Page
     line: int
     heading: str
@@ -55,12 +57,15 @@ def sentences_of(page: Page) -> tuple[ClaimSentence, ...]:
         for match in DIRECTIVE.finditer(part.text):
             if match["words"] and (found := read_directive(match, part.line)).verb == "claim":
                 before, after = part.text[: match.start()], part.text[match.end() :]
-                text = (
-                    sentence_at(before, after) if plain(before).strip() else sentence_at(above)
+                is_alone = not plain(before).strip()
+                *lead_in, text = (
+                    sentences_to(above) if is_alone else sentences_to(before, after)
                 )
                 snippet_id, name = found.arguments
                 sentences.append(
-                    ClaimSentence(snippet_id, name, text, page, part.line, heading)
+                    ClaimSentence(
+                        snippet_id, name, text, tuple(lead_in), page, part.line, heading
+                    )
                 )
         above = part.text if part.text.strip() else above
     return tuple(sentences)
@@ -70,13 +75,14 @@ def plain(markdown: str) -> str:
     return LINK.sub(r"\1", FOOTNOTE.sub("", CLAIM.sub("", markdown)))
 
 
-def sentence_at(before: str, after: str = "") -> str:
-    """The one that ends at a mark, or goes on past it. In a table, the mark's row."""
+def sentences_to(before: str, after: str = "") -> list[str]:
+    """Up to the one that ends at a mark, or goes on past it. In a table, the mark's row."""
     before, line = plain(before).rstrip(), plain(before.rstrip() + after)
     if line.lstrip().startswith("|"):
-        return " · ".join(filter(None, (cell.strip() for cell in re.split(r"(?<!\\)\|", line))))
+        cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line))
+        return [" · ".join(filter(None, cells))]
     ends = [match.end() for match in SENTENCE_END.finditer(line) if match["end"]]
     indent = LINE_START.match(line)
-    start = max([indent.end() if indent else 0, *(end for end in ends if end < len(before))])
+    starts = [indent.end() if indent else 0, *(end for end in ends if end < len(before))]
     stop = min([len(line), *(end for end in ends if end >= len(before))])
-    return line[start:stop].replace("**", "").strip()
+    return [line[a:b].replace("**", "").strip() for a, b in pairwise([*starts, stop])]

@@ -13,6 +13,7 @@ from book.pages.views.page_view import PageView, claim_anchor
 from book.results.results import MachineResult
 
 MOST_MACHINES_NAMED = 4
+SENTENCES_OF_LEAD_IN = 2
 MATHS = {"pymdownx.arithmatex": {"generic": True, "inline_syntax": ["dollar"]}}
 MARKDOWN = Markdown(extensions=list(MATHS), extension_configs=MATHS)
 FAIL, SOME, UNCHECKED, HOLD = GROUPS = (
@@ -33,7 +34,7 @@ def claim_list(view: PageView) -> str:
     for group, sentences in groups.items():
         if sentences:
             title = tag("summary", view.word(group, len(sentences)))
-            content = title + by_section(view, sentences, group != HOLD)
+            content = title + by_experiment(view, sentences)
             kind = {FAIL: "failure", HOLD: "success"}.get(group, "note")
             is_open = None if group == HOLD else ""
             html += tag("details", content, class_=kind, open=is_open, data_group=group)
@@ -49,31 +50,42 @@ def group_of(view: PageView, sentence: ClaimSentence) -> str:
     return SOME if None in verdicts else HOLD
 
 
-def by_section(view: PageView, sentences: Sequence[ClaimSentence], with_verdicts: bool) -> str:
-    """A sentence says "it" and "both", so each stands under the title of its section."""
+def by_experiment(view: PageView, sentences: Sequence[ClaimSentence]) -> str:
+    """A sentence says "it" and "both", so it follows its section, caption and lead-in."""
     html = ""
-    for (title, heading), members in groupby(sentences, lambda s: (s.page.title, s.heading)):
-        items = []
+    for (*place, snippet_id), members in groupby(
+        sentences, lambda s: (s.page.title, s.heading, s.snippet_id)
+    ):
+        items, said = [], set[str]()
         for _, claims in groupby(members, lambda s: s.markdown):  # a sentence may make several
             first, *others = claims
-            marks = dict.fromkeys(verdicts(view, s) for s in (first, *others) if with_verdicts)
-            items.append(linked(view, first) + "".join(marks))
-        html += tag("p", with_code(" › ".join(filter(None, [title, heading]))), class_="place")
+            lead_in = [s for s in first.lead_in[-SENTENCES_OF_LEAD_IN:] if s not in said]
+            said |= {*lead_in, first.markdown}
+            marks = dict.fromkeys(verdicts(view, s) for s in (first, *others))
+            items.append(in_context(view, first, " ".join(lead_in)) + "".join(marks))
+        html += tag("p", with_code(" › ".join(filter(None, place))), class_="place")
+        if shown := view.results.quoted(snippet_id):
+            html += tag(
+                "p", with_code(shown.drawing.exhibits[view.lang].caption), class_="about"
+            )
         html += tag("ul", "".join(tag("li", item) for item in items))
     return html
 
 
-def linked(view: PageView, sentence: ClaimSentence) -> str:
+def in_context(view: PageView, sentence: ClaimSentence, lead_in: str) -> str:
     def value(directive: Directive) -> str:
         snippet_id, *names = directive.arguments
         return view.value(view.index[snippet_id], *names)
 
-    with sentence.page.blame(sentence.line):
-        text = replace_directives(
-            keep_numbers_together(sentence.markdown), sentence.line, value
-        )
+    def expanded(markdown: str) -> str:
+        with sentence.page.blame(sentence.line):
+            text = replace_directives(keep_numbers_together(markdown), sentence.line, value)
+        return as_html(text)
+
     anchor = claim_anchor(sentence.snippet_id, sentence.name)
-    return tag("a", as_html(text), href=f"{view.page.to_edition}{sentence.page.url}#{anchor}")
+    href = f"{view.page.to_edition}{sentence.page.url}#{anchor}"
+    link = tag("a", expanded(sentence.markdown), href=href)
+    return f"{tag('span', expanded(lead_in), class_='lead-in')} {link}" if lead_in else link
 
 
 @lru_cache(maxsize=4096)
@@ -91,10 +103,22 @@ def verdicts(view: PageView, sentence: ClaimSentence) -> str:
     if holding := [o for o in outcomes if o.claims.get(sentence.name)]:
         text = f"✓ {view.word('holds on', listed(view, holding))}"
         lines.append(tag("small", escape(text), class_="holds"))
+    checked = {o.machine for o in outcomes if o.claims.get(sentence.name) is not None}
+    if rest := [view.machine_name(m) for m in view.results.choices if m not in checked]:
+        lines.append(tag("small", escape(view.word("not checked on", shortened(view, rest)))))
     return "".join(lines)
 
 
 def listed(view: PageView, outcomes: Sequence[MachineResult]) -> str:
-    named, rest = outcomes[:MOST_MACHINES_NAMED], outcomes[MOST_MACHINES_NAMED:]
-    names = ", ".join(view.own.names.source(outcome, in_sentence=True) for outcome in named)
-    return view.word("and more", names, len(rest)) if rest else names
+    """With the size of the work, where an experiment lets that depend on the machine."""
+    names = []
+    for outcome in outcomes:
+        name = view.own.names.source(outcome, in_sentence=True)
+        workload = outcome.values.get("workload")
+        names.append(view.word("at size", name, workload.text) if workload else name)
+    return shortened(view, names)
+
+
+def shortened(view: PageView, names: Sequence[str]) -> str:
+    named, rest = ", ".join(names[:MOST_MACHINES_NAMED]), names[MOST_MACHINES_NAMED:]
+    return view.word("and more", named, len(rest)) if rest else named

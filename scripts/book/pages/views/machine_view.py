@@ -41,8 +41,12 @@ class MachineView:
     def value(self, snippet: Snippet, name: str) -> str:
         outcome = self.results.quoted(snippet.id, self.machine)
         found = outcome.values.get(name) if outcome else None
-        is_measured = found and found.number is not None and not found.modelled
-        return self.bare_value(outcome, name) + (self._origin(outcome) if is_measured else "")
+        # A prediction from one machine's constants is still that machine's.
+        versions = {o.values.get(name) for o in self.results.available(snippet.id)}
+        is_local = (
+            found and found.number is not None and (not found.modelled or len(versions) > 1)
+        )
+        return self.bare_value(outcome, name) + (self._origin(outcome) if is_local else "")
 
     def bare_value(self, outcome: MachineResult | None, name: str) -> str:
         found = outcome.values.get(name) if outcome else None
@@ -83,11 +87,13 @@ class MachineView:
         outcome = self.results.quoted(snippet.id, self.machine)
         content = self._notice(snippet)
         if outcome and outcome.record and (output := outcome.record.data["output"].rstrip()):
-            label = escape(self.word("output")) + self._origin(outcome)
-            label = " · ".join([label, *self._revision(outcome)])
-            content += tag("div", label, class_="output-label")
-            content += tag("pre", tag("samp", escape(output)), tabindex=0)
+            origin = " · ".join([self._origin(outcome), *self._revision(outcome)])
+            content += self.output(output, origin)
         return content
+
+    def output(self, printed: str, origin: str = "") -> str:
+        label = tag("div", escape(self.word("output")) + origin, class_="output-label")
+        return label + tag("pre", tag("samp", escape(printed)), tabindex=0)
 
     def result(self, snippet: Snippet) -> str:
         if (outcome := self.results.quoted(snippet.id, self.machine)) is None:
@@ -166,7 +172,7 @@ class MachineView:
         facts = [tag("b", self.word("modelled")), self.word("from assumptions")]
         if record:
             facts = [
-                tag("b", self.word("measured")),
+                tag("b", self.word(outcome.kind)),
                 tag("b", escape(self.names.source(outcome))),
                 escape(self.names.hardware(record)),
                 *self._revision(outcome),

@@ -82,7 +82,7 @@ class PageView:
             class_=f"exhibit {snippet.kind}",
             id=self._unique(f"result-{snippet.id.replace('/', '-')}"),
             data_snippet=snippet.id,
-            data_kind="measured" if snippet.needs_record else "modelled",
+            data_kind=shown.kind if (shown := self.results.quoted(snippet.id)) else "measured",
         )
 
     def value(self, snippet: Snippet, name: str, machine: str | None = None) -> str:
