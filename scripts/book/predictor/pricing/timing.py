@@ -1,6 +1,8 @@
 """The iron law, one operation at a time: overhead, memory and arithmetic."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing import cpu
@@ -69,24 +71,30 @@ def times_of(operations: list[Operation], machine: Machine) -> list[Time]:
     return queued(operations, kernels, machine)
 
 
-def queued(operations: list[Operation], kernels: list[Time], machine: Machine) -> list[Time]:
+def queued(
+    operations: list[Operation],
+    kernels: list[Time],
+    machine: Machine,
+    maximum: Callable[[float, float], float] = max,
+) -> list[Time]:
     """The host, the GPU and the link each have a clock. The host runs ahead until it must wait,
-    and an operation adds to the step only as much as it moves the GPU's clock."""
+    and an operation adds to the step only as much as it moves the GPU's clock.
+    With numpy's `maximum`, the times may be arrays: so no clock is changed in place."""
     times, host, device, link = [], 0.0, 0.0, 0.0
     arrivals: dict[int, float] = {}  # when the collective that fills a storage ends
     for operation, kernel in zip(operations, kernels, strict=True):
         cost, repeats, stalled = operation.cost, operation.repeats, 0.0
         if machine.is_gpu:
-            host += repeats * host_seconds(cost, machine)
+            host = host + repeats * host_seconds(cost, machine)
         else:
             host = device + repeats * machine.call_seconds * cost.calls * cost.launches
-        idle = max(0.0, host - device)
+        idle = maximum(0.0, host - device)
         if cost.kind == "collective":
-            link = max(link, device + idle) + repeats * link_seconds(cost, machine)
+            link = maximum(link, device + idle) + repeats * link_seconds(cost, machine)
             arrivals.update((tensor.storage, link) for tensor in operation.writes)
         elif cost.kind == "wait":
-            ends = (arrivals.get(tensor.storage, 0.0) for tensor in operation.reads)
-            stalled = max(0.0, max(ends, default=link) - device - idle)
+            ends = [arrivals.get(tensor.storage, 0.0) for tensor in operation.reads]
+            stalled = maximum(0.0, reduce(maximum, ends or [link]) - device - idle)
         if cost.kind in ("collective", "wait"):
             kernel = Time()
         time = Time(
@@ -95,7 +103,7 @@ def queued(operations: list[Operation], kernels: list[Time], machine: Machine) -
             repeats * kernel.arithmetic,
         )
         times.append(time)
-        device += time.seconds
+        device = device + time.seconds
         if cost.waits:
             host = device
     return times
