@@ -1,8 +1,9 @@
 """Where the book's files are."""
 
-import os
+import functools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from book.errors import BookError
 
@@ -46,6 +47,12 @@ class Project:
 
     @property
     def cache(self) -> Path:
-        user = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-        folder = os.environ.get("BOOK_CACHE") or Path(user, "framework-book", "cache")
-        return Path(folder).expanduser().resolve()
+        return Path(folders_helper(self.snippets)["user_folder"]("cache")).resolve()
+
+
+@functools.cache
+def folders_helper(snippets: Path) -> dict[str, Any]:
+    """A program that a reader copies finds the same folders, so the rule lives with those."""
+    names: dict[str, Any] = {}
+    exec((snippets / "helpers" / "folders.py").read_bytes(), names)
+    return names

@@ -47,9 +47,9 @@ def keep_freed_memory() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    batch, width = (2048, 128) if device.type == "cpu" else (16384, 512)
+    batch, width = SHAPES[0] if device.type == "cpu" else (16384, 512)
     data: Data = {"device": device.type, "batch": batch, "width": width}
-    data["tiny"] = time_rivals(ways_at(1, 1, device), device, samples=15)
+    data["tiny"] = time_rivals(ways_at(*SHAPES[1], device), device, samples=15)
     ways = ways_at(batch, width, device)
     data["usual"] = time_rivals(ways, device, samples=11)
     keep_freed_memory()

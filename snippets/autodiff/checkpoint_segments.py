@@ -8,14 +8,14 @@ from helpers.report import Result, report
 from helpers.values import Claims, Data, Value
 from shared.live_bytes import LiveBytes, count_wave, relu_stack, segmented_loss
 
-LAYERS = 36
-SEGMENTS = [0, 1, 2, 6, 18, 36]  # 0 is no checkpointing
+LAYERS, BATCH, WIDTH = 36, 2048, 16  # narrow, so that gradients weigh next to nothing
+SEGMENTS = [1, 2, 3, 6, 12, 18, 36]
 
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    model, x = relu_stack(LAYERS, 16).to(device), torch.randn(2048, 16, device=device)
-    for segments in SEGMENTS:
+    model, x = relu_stack(LAYERS, WIDTH).to(device), torch.randn(BATCH, WIDTH, device=device)
+    for segments in [0, *SEGMENTS]:  # 0 is no checkpointing
         model.zero_grad()
         with LiveBytes() as live:
             segmented_loss(model, x, segments).backward()
@@ -23,14 +23,12 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    layers, batch, width = 36, 2048, 16  # narrow, so that gradients weigh next to nothing
-    model, x = relu_stack(layers, width).to(device), torch.randn(batch, width, device=device)
-    segments = [1, 2, 3, 6, 12, 18, 36]
-    plain, *peaks = (max(count_wave(model, x, k)["bytes"]) / x.nbytes for k in [0, *segments])
+    model, x = relu_stack(LAYERS, WIDTH).to(device), torch.randn(BATCH, WIDTH, device=device)
+    plain, *peaks = (max(count_wave(model, x, k)["bytes"]) / x.nbytes for k in [0, *SEGMENTS])
     return {
         "device": device.type,
-        "sizes": [layers, batch, width],
-        "segments": segments,
+        "sizes": [LAYERS, BATCH, WIDTH],
+        "segments": SEGMENTS,
         "plain": plain,
         "peaks": peaks,
     }
@@ -57,7 +55,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mức bộ nhớ cao nhất của 36 tầng theo số đoạn. Đơn vị là kích thước đầu ra "
+        "caption": "Mức bộ nhớ cao nhất của {} tầng theo số đoạn. Đơn vị là kích thước đầu ra "
         "của một tầng.",
         "alt": "Đường cong chữ U, thấp nhất khi số đoạn gần bằng căn bậc hai của số tầng.",
         "x": "số đoạn k",
@@ -66,7 +64,7 @@ TEXT = {
         "plain": "giữ tất cả",
     },
     "en": {
-        "caption": "Peak memory of 36 layers by number of segments, in units of one layer's "
+        "caption": "Peak memory of {} layers by number of segments, in units of one layer's "
         "output.",
         "alt": "A U-shaped curve that is lowest near the square root of the number of layers.",
         "x": "segments k",
@@ -88,7 +86,7 @@ def show(data: Data, lang: str) -> Result:
     axes.set(xlabel=text["x"], ylabel=text["y"], ylim=(0, None))
     axes.set_xticks(data["segments"], map(str, data["segments"]))
     legend_above(figure, 3)
-    return Result(text["caption"], figure)
+    return Result(text["caption"].format(layers), figure)
 
 
 if __name__ == "__main__":

@@ -17,14 +17,11 @@ SEQUENCE, WIDTH, HEADS = 1024, 128, 4
 
 def count_saved(tensors: str, autocast: bool) -> int:
     """One transformer layer, on "real", "meta" or "fake" tensors."""
-    contexts: dict[str, Any] = {
-        "real": nullcontext(),
-        "meta": torch.device("meta"),
-        "fake": FakeTensorMode(),
-    }
-    with contexts[tensors], torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+    contexts: Any = {"meta": torch.device("meta"), "fake": FakeTensorMode()}
+    context = contexts.get(tensors, nullcontext())
+    with context, torch.autocast("cpu", torch.bfloat16, enabled=autocast):
         layer = nn.TransformerEncoderLayer(WIDTH, HEADS, 4 * WIDTH, dropout=0, batch_first=True)
-        return saved_bytes(layer, torch.randn(1, SEQUENCE, WIDTH))
+        return saved_bytes(lambda: layer(torch.randn(1, SEQUENCE, WIDTH)), layer.parameters())
 
 
 def main() -> None:

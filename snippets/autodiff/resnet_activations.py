@@ -18,7 +18,8 @@ def main() -> None:
         model, images = resnet50(), torch.empty(BATCH, 3, SIDE, SIDE)
     weights = sum(parameter.nbytes for parameter in model.parameters())
     print(f"weights: {weights / 1e9:.2f} GB")
-    print(f"saved for the backward pass: {saved_bytes(model, images) / 1e9:.2f} GB")
+    saved = saved_bytes(lambda: model(images), model.state_dict().values())
+    print(f"saved for the backward pass: {saved / 1e9:.2f} GB")
 
 
 def measure(device: torch.device) -> Data:
@@ -31,7 +32,7 @@ def measure(device: torch.device) -> Data:
     return {
         "batch": len(images),
         "parameters": sum(p.numel() for p in model.parameters()),
-        "saved": saved_bytes(model, images),
+        "saved": saved_bytes(lambda: model(images), model.state_dict().values()),
         "outputs": sum(outputs),
     }
 

@@ -1,9 +1,11 @@
-"""What does one call of `add_(1.0)` cost, apart from the work that it does?"""
+"""What does one call cost, apart from the work that it does, and what is that cost made of?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import torch
+from torch import nn
 from torch.utils.benchmark import Timer
 
 from helpers.plots import GREY, chart, legend_above, logarithmic, plot_samples
@@ -21,20 +23,44 @@ def add_one_to_each(pieces: tuple[torch.Tensor, ...]) -> None:
         piece.add_(1.0)
 
 
+class Add(nn.Module):
+    def forward(self, a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+        return a.add(b)
+
+
+def ways_to_add(device: torch.device) -> dict[str, Callable[[], object]]:
+    """Sixteen additions take no time, so all that is timed is the way of asking for them."""
+    x, ones = torch.zeros(16, device=device), torch.ones(16, device=device)
+    weight, module = x.clone().requires_grad_(), Add()
+    return {
+        "no_kernel": lambda: x.dim(),  # only enters PyTorch
+        "bare": lambda: x.add_(ones),  # dispatches to a kernel
+        "number": lambda: x.add_(1.0),  # first makes a tensor of the number
+        "allocating": lambda: x.add(ones),  # allocates its result
+        "recorded": lambda: weight.add(ones),  # and writes on the tape
+        "module": lambda: module(weight, ones),  # and goes through nn.Module
+    }
+
+
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     x = torch.zeros(ELEMENTS, device=device)
-    for calls in [1, 64, 4096]:
-        names = {"work": add_one_to_each, "pieces": x.chunk(calls)}  # or your own function
-        seconds = Timer("work(pieces)", globals=names).blocked_autorange().median
-        print(f"{calls:4} calls on {device}: {seconds * 1e6:8.1f} µs")
+    splits = {f"{n} calls": partial(add_one_to_each, x.chunk(n)) for n in (CALLS[0], CALLS[-1])}
+    for name, work in (splits | ways_to_add(device)).items():  # or your own function
+        seconds = Timer("work()", globals={"work": work}).blocked_autorange().median
+        print(f"{name:>10} on {device}: {seconds * 1e6:8.2f} µs")
 
 
 def measure(device: torch.device) -> Data:
     x = torch.zeros(ELEMENTS, device=device)
-    rivals = {str(calls): partial(add_one_to_each, x.chunk(calls)) for calls in CALLS}
-    readings = time_rivals(rivals, device)
-    return {"calls": CALLS, "seconds": [readings[str(calls)] for calls in CALLS]}
+    splits = {len(pieces): pieces for pieces in map(x.chunk, CALLS)}  # no piece is empty
+    rivals = {str(n): partial(add_one_to_each, pieces) for n, pieces in splits.items()}
+    return {
+        "device": device.type,
+        "calls": list(splits),
+        "seconds": list(time_rivals(rivals, device).values()),
+        "ways": time_rivals(ways_to_add(device), device, samples=21),
+    }
 
 
 def slopes(data: Data) -> list[float]:
@@ -48,13 +74,25 @@ def summary(data: Data) -> dict[str, Value]:
         "one_call": duration(data["seconds"][0]),
         "most_calls": duration(data["seconds"][-1]),
         "slowdown": ratio(data["seconds"][-1], data["seconds"][0]),
+        **{name: duration(readings) for name, readings in data.get("ways", {}).items()},
     }
 
 
 def claims(data: Data) -> Claims:
-    return {
+    verdicts: Claims = {
         "microseconds": 1e-6 < median(slopes(data)) < 20e-6,
         "splitting_is_slower": median(data["seconds"][-1]) > 100 * median(data["seconds"][0]),
+    }
+    if "ways" not in data:
+        return verdicts
+    bare_calls = {
+        n: median(np.divide(s, data["ways"]["bare"])) for n, s in data["ways"].items()
+    }
+    on_cpu = data["device"] == "cpu"  # a GPU kernel takes the number as an argument
+    return verdicts | {
+        "entering_is_cheap": bare_calls["no_kernel"] < 1 / 4,
+        "number_doubles": bare_calls["number"] > 2 if on_cpu else None,
+        "layers_add_up": bare_calls["module"] > 2,
     }
 
 

@@ -12,8 +12,6 @@ from helpers.report import Result, Table, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, as_modelled, duration, median, typical
 
-BATCHES = [1, 8, 32]  # of a linear layer
-
 Workload = tuple[Callable[[], object], int, int]  # the call, its FLOP, its bytes
 
 
@@ -41,7 +39,7 @@ def main() -> None:
     product, flop, _ = product_workload(square, square)
     peak = flop / seconds_of(product)
     print(f"{device}: {bandwidth / 1e9:.1f} GB/s, {peak / 1e9:.0f} GFLOP/s")
-    for batch in BATCHES:
+    for batch in [1, 8, 32]:  # of a linear layer
         layer, flop, moved = product_workload(x[:batch], y)
         least = roofline_seconds(flop, moved, peak, bandwidth)
         print(

@@ -81,7 +81,7 @@ def measure(device: torch.device) -> Data:
         dtypes.append("bfloat16")
     if on_gpu:
         dtypes.append("float16")
-    width, batch = (4096, 8192) if on_gpu else (512, 512)
+    width, batch = (4096, 8192) if on_gpu else (WIDTH, BATCH)
     return {
         "device": device.type,
         "dtypes": dtypes,

@@ -24,8 +24,6 @@ from shared.comparisons import (
 from shared.mnist_network import make_model, train_step
 from shared.read_mnist import read_mnist
 
-IMAGES = 9600
-
 
 def sweep(model: nn.Module, images: Tensor, labels: Tensor) -> tuple[list[float], list[float]]:
     """One epoch, with the rate multiplied by the same factor after every batch."""
@@ -50,7 +48,7 @@ def rate_at_bottom(rates: list[float], losses: list[float]) -> float:
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    images, labels = (t[:IMAGES].to(device) for t in read_mnist("train"))
+    images, labels = (t[:9600].to(device) for t in read_mnist("train"))
     torch.manual_seed(0)
     rates, losses = sweep(make_model().to(device), images, labels)
     for rate, loss in list(zip(rates, smoothed(losses), strict=True))[:: len(rates) // 14]:

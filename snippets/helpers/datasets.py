@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from helpers.folders import user_folder
 from helpers.idx import parse_idx, unzipped
 
 MIRRORS = {
@@ -54,10 +55,7 @@ class DownloadError(DataError):
 
 
 def data_folder() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    return Path(
-        os.environ.get("BOOK_DATA") or Path(cache, "framework-book", "data")
-    ).expanduser()
+    return user_folder("data")
 
 
 def find_file(root: Path, dataset: str, file: str) -> Path | None:

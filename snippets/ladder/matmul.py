@@ -1,5 +1,8 @@
 """How fast is one matrix product on each rung of the ladder, on a CPU?"""
 
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -15,6 +18,7 @@ from helpers.values import Claims, Data, Value, duration, median, ratio, typical
 DEVICES = ("cpu",)
 SIDES = [2, 4, 8, 16, 32, 64, 128, 256]
 PYTHON_LIMIT = 64  # the largest side that the loops are asked to do
+THREADED_ABOVE = 64  # on larger sides, NumPy's BLAS would take every core
 
 Matrix = list[list[float]]
 
@@ -29,7 +33,7 @@ def python_matmul(a: Matrix, b: Matrix) -> Matrix:
 
 
 def main() -> None:
-    for n in [2, 16, 64]:
+    for n in [n for n in SIDES if n <= PYTHON_LIMIT]:
         a, b = torch.rand(2, n, n)
         rungs = {
             "Python": partial(python_matmul, a.tolist(), b.tolist()),
@@ -42,14 +46,28 @@ def main() -> None:
             print(f"side {n:2}, {name:7}: {2 * n**3 / seconds / 1e9:7.3f} GFLOP/s")
 
 
+def on_one_thread(program: str) -> str:
+    """What it prints. NumPy's BLAS reads its thread count as it loads: hence a new process."""
+    names = ["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+    limited = os.environ | dict.fromkeys(names, "1")
+    return subprocess.check_output([sys.executable, "-c", program], env=limited, text=True)
+
+
+def numpy_seconds(n: int) -> list[float]:
+    printed = on_one_thread(
+        f"import numpy, timeit; a, b = numpy.random.rand(2, {n}, {n}).astype('float32');"
+        "print(*timeit.repeat(lambda: a @ b, number=8, repeat=10)[1:])"  # the first warms up
+    )
+    return [float(seconds) / 8 for seconds in printed.split()]
+
+
 def measure(device: torch.device) -> Data:
     rivals: dict[str, Callable[[], object]] = {}
     for n in SIDES:
         a, b = torch.rand(n, n), torch.rand(n, n)
-        rungs: dict[str, Callable[[], object]] = {
-            "numpy": partial(np.matmul, a.numpy(), b.numpy()),
-            "torch": partial(torch.matmul, a, b),
-        }
+        rungs: dict[str, Callable[[], object]] = {"torch": partial(torch.matmul, a, b)}
+        if n <= THREADED_ABOVE:
+            rungs["numpy"] = partial(np.matmul, a.numpy(), b.numpy())
         if n <= PYTHON_LIMIT:
             rungs["python"] = partial(python_matmul, a.tolist(), b.tolist())
         exact = a.numpy().astype(np.float64) @ b.numpy().astype(np.float64)
@@ -57,12 +75,25 @@ def measure(device: torch.device) -> Data:
             np.testing.assert_allclose(np.asarray(product()), exact, rtol=1e-4)
             rivals[f"{rung} {n}"] = product
     seconds = time_rivals(rivals, device, sample_seconds=0.002)
-    return {"sides": SIDES, "compared": PYTHON_LIMIT, "seconds": seconds}
+    seconds |= {f"numpy {n}": numpy_seconds(n) for n in SIDES if n > THREADED_ABOVE}
+    compared = max(n for n in SIDES if n <= PYTHON_LIMIT)
+    return {
+        "sides": sorted(SIDES),
+        "compared": compared,
+        "seconds": seconds,
+        "numpy_threads": 1,
+    }
 
 
 def gigaflops(data: Data, rung: str, n: int) -> list[float]:
     """Each of the n * n results takes n multiplications and n additions."""
     return [2 * n**3 / seconds / 1e9 for seconds in data["seconds"][f"{rung} {n}"]]
+
+
+def sides_on_one_thread(data: Data, rung: str) -> list[int]:
+    sides = [n for n in data["sides"] if f"{rung} {n}" in data["seconds"]]
+    is_held = rung != "numpy" or data.get("numpy_threads") == 1
+    return [n for n in sides if is_held or n <= THREADED_ABOVE]
 
 
 def summary(data: Data) -> dict[str, Value]:
@@ -87,10 +118,11 @@ def claims(data: Data) -> Claims:
         return median(gigaflops(data, rung, n))
 
     n, smallest, largest = data["compared"], data["sides"][0], data["sides"][-1]
-    slower, faster = sorted([rate("numpy", n), rate("torch", n)])
+    shared = [side for side in sides_on_one_thread(data, "numpy") if side >= n]
+    leads = [rate("numpy", side) / rate("torch", side) for side in shared]
     return {
-        "libraries_win": slower > 100 * rate("python", n),
-        "same_league": faster < 3 * slower,
+        "libraries_win": min(rate("numpy", n), rate("torch", n)) > 100 * rate("python", n),
+        "same_league": all(1 / 3 < lead < 3 for lead in leads),
         "tiny_gains_little": rate("torch", smallest) < 3 * rate("python", smallest),
         "size_matters": rate("torch", largest) > 100 * rate("torch", smallest),
     }
@@ -98,15 +130,13 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Nhân hai ma trận n × n trên CPU. PyTorch dùng một luồng; "
-        "NumPy có thể tự dùng thêm luồng cho ma trận lớn.",
+        "caption": "Nhân hai ma trận n × n trên một luồng CPU.",
         "alt": "Tốc độ tính toán của Python thuần, NumPy và PyTorch theo kích thước ma trận.",
         "side": "cạnh ma trận n",
         "python": "Python thuần",
     },
     "en": {
-        "caption": "The product of two n × n matrices on the CPU. PyTorch has one thread; "
-        "NumPy may take more for large matrices.",
+        "caption": "The product of two n × n matrices on one thread of the CPU.",
         "alt": "Arithmetic rate against matrix side for pure Python, NumPy and PyTorch.",
         "side": "matrix side n",
         "python": "pure Python",
@@ -118,7 +148,7 @@ def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     figure, axes = chart(text["alt"])
     for rung, label in {"torch": "PyTorch", "numpy": "NumPy", "python": text["python"]}.items():
-        sides = [n for n in data["sides"] if f"{rung} {n}" in data["seconds"]]
+        sides = sides_on_one_thread(data, rung)
         plot_samples(axes, sides, [gigaflops(data, rung, n) for n in sides], label=label)
     logarithmic(axes)
     axes.set(xlabel=text["side"], ylabel="GFLOP/s")

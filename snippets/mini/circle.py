@@ -64,8 +64,8 @@ def main_modes() -> None:
 
 def measure(device: torch.device) -> Data:
     random.seed(0)
-    model = mini_network(16)
-    losses = learn_circle(model, epochs=20)
+    model = mini_network(WIDTH)
+    losses = learn_circle(model, EPOCHS)
     accuracy = circle_accuracy(model)
     ticks = np.linspace(-1, 1, GRID).tolist()
     logits = model.forward([[u, v] for v in ticks for u in ticks])

@@ -17,7 +17,6 @@ from mini.port import torch_network, torch_step
 
 WIDTHS = [4, 16, 64, 128]
 BATCHES = [2, 16, 64]
-SIZES = [(2, 1), (16, 16), (128, 64)]  # width and batch
 
 
 def copy_weights(source: Module, target: nn.Module) -> None:
@@ -44,7 +43,7 @@ def twin_steps(
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    for width, batch in SIZES:  # one linear layer, forward and backward
+    for width, batch in [(2, 1), (16, 16), (128, 64)]:  # one linear layer, forward and backward
         x = torch.rand(batch, width, device=device, requires_grad=True)
         ours, theirs = Linear(width, width), nn.Linear(width, width).to(device)
         names = {"ours": ours, "rows": x.tolist(), "theirs": theirs, "x": x}

@@ -23,8 +23,6 @@ from shared.comparisons import (
 from shared.made_up_digits import made_up_digits
 from shared.mnist_network import make_model, train_epoch
 
-EPOCHS = 8
-
 
 def model_with_softmax() -> nn.Sequential:
     return make_model().append(nn.Softmax(dim=1))  # the mistake
@@ -41,7 +39,7 @@ def main() -> None:
         torch.manual_seed(0)
         model, data = build().to(device), made_up_digits(2000, device)
         optimizer = torch.optim.Adam(model.parameters())
-        losses = [train_epoch(model, optimizer, *data) for _ in range(EPOCHS)]
+        losses = [train_epoch(model, optimizer, *data) for _ in range(8)]
         print(f"{build.__name__:18} loss by epoch:", *(f"{loss:.2f}" for loss in losses))
     print(f"predicted floor: {loss_floor(10):.2f}")
 

@@ -41,7 +41,7 @@ def measure(device: torch.device) -> Data:
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-3)
     data = split_sizes(splits)
     with cpu_threads(1):
-        for _ in range(3):
+        for _ in range(EPOCHS):
             train_epoch(model, optimizer, *splits.train)
         for mode in ("train", "eval"):
             guesses = ten_readings(model.train(mode == "train"), splits.test.images)

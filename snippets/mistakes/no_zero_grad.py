@@ -48,7 +48,7 @@ def epoch_clearing(
 
 def trial(place: str, splits: Splits) -> Data:
     model = make_model().to(splits.train.images.device)
-    optimizer = Adam(model.parameters(), lr=1e-3)
+    optimizer = Adam(model.parameters(), lr=LEARNING_RATE)
     return fit(model, optimizer, splits, epochs=3, loop=partial(epoch_clearing, place))
 
 

@@ -11,10 +11,9 @@ from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, byte_size, median, ratio
 from shared.mnist_network import make_model
-from shared.saved_bytes import peak_saved_bytes
+from shared.saved_bytes import saved_bytes
 
 IMAGE_COUNTS = [256, 2560, 5120, 7680, 10_240]
-BATCH_COUNT = 40
 
 
 def sum_tensors(model: nn.Module, batches: list[tuple[Tensor, Tensor]]) -> float:
@@ -38,8 +37,8 @@ def main() -> None:
     model = make_model().to(device).eval()
     x, y = torch.rand(256, 784, device=device), torch.randint(10, (256,), device=device)
     for loop in (sum_tensors, sum_floats, sum_under_no_grad):
-        work = partial(loop, model, [(x, y)] * BATCH_COUNT)
-        held = peak_saved_bytes(work, existing=[x, y, *model.parameters()])
+        work = partial(loop, model, [(x, y)] * 40)
+        held = saved_bytes(work, existing=[x, y, *model.parameters()])
         print(f"{loop.__name__:17} holds {held / 1e6:4.1f} MB")
 
 
@@ -53,7 +52,7 @@ def measure(device: torch.device) -> Data:
     existing = [images, labels, *model.parameters()]
     peaks = {
         name: [
-            peak_saved_bytes(partial(loop, model, batches[: count // 256]), existing)
+            saved_bytes(partial(loop, model, batches[: count // 256]), existing)
             for count in IMAGE_COUNTS
         ]
         for name, loop in loops.items()

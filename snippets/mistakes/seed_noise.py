@@ -18,14 +18,12 @@ from shared.comparisons import (
 from shared.made_up_digits import made_up_digits
 from shared.mnist_network import evaluate, make_model, train_epoch
 
-SEEDS = [0, 1, 2, 0]
-
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     torch.manual_seed(0)
     train, test = made_up_digits(2000, device), made_up_digits(1000, device)
-    for seed in SEEDS:
+    for seed in [0, 1, 2, 0]:
         torch.manual_seed(seed)  # first weights, order of batches, dropout masks
         model = make_model().to(device)
         optimizer = torch.optim.Adam(model.parameters())

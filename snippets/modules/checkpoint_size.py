@@ -11,7 +11,7 @@ from helpers.values import Claims, Data, Value, byte_size
 DEVICES = ("cpu",)
 
 
-def saved_bytes(model: nn.Module) -> int:
+def bytes_in_file(model: nn.Module) -> int:
     file = io.BytesIO()
     torch.save(model.state_dict(), file)
     return file.tell()
@@ -21,14 +21,14 @@ def main() -> None:
     model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 10))  # or your own
     for dtype in (torch.float32, torch.float16):
         numbers = sum(tensor.nbytes for tensor in model.to(dtype).state_dict().values())
-        print(f"{dtype}: {numbers} bytes of numbers, {saved_bytes(model)} bytes in the file")
+        print(f"{dtype}: {numbers} bytes of numbers, {bytes_in_file(model)} bytes in the file")
 
 
 def measure(device: torch.device) -> Data:
     model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 10))
     count = sum(parameter.numel() for parameter in model.parameters())
     files = [
-        {"dtype": str(dtype), "width": dtype.itemsize, "bytes": saved_bytes(model.to(dtype))}
+        {"dtype": str(dtype), "width": dtype.itemsize, "bytes": bytes_in_file(model.to(dtype))}
         for dtype in (torch.float32, torch.float16)
     ]
     return {"parameters": count, "files": files}

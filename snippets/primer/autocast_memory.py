@@ -1,7 +1,5 @@
 """Does mixed precision halve the memory of a training step?"""
 
-from collections.abc import Iterable
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -9,42 +7,25 @@ from torch.nn import functional as F
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads
 from helpers.values import Claims, Data, Value, byte_size
+from shared.saved_bytes import saved_bytes
 
 BATCHES = [64, 16384]
 
 
-def storage_bytes(tensors: Iterable[Tensor]) -> int:
-    """Memory that several tensors share is counted once."""
-    storages = [tensor.untyped_storage() for tensor in tensors]
-    return sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
-
-
-def saved_bytes(model: nn.Module, x: Tensor, y: Tensor, mixed: bool) -> int:
-    """What autograd keeps for the backward pass, apart from the weights themselves."""
-    saved = []
-
-    def keep(tensor: Tensor) -> Tensor:
-        saved.append(tensor.detach())
-        return saved[-1]
-
+def saved_in_step(model: nn.Module, x: Tensor, y: Tensor, mixed: bool) -> int:
     # Either 16-bit type takes two bytes; each device gets the one that it always has.
     half = torch.bfloat16 if x.device.type == "cpu" else torch.float16
-    with (
-        torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor),
-        torch.autocast(x.device.type, half, enabled=mixed),
-    ):
-        F.cross_entropy(model(x), y)
-    weights = list(model.parameters())
-    return storage_bytes([*saved, *weights]) - storage_bytes(weights)
+    with torch.autocast(x.device.type, half, enabled=mixed):
+        return saved_bytes(lambda: F.cross_entropy(model(x), y), model.parameters())
 
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 10)).to(device)
-    fixed = 4 * storage_bytes(model.parameters())  # weights, gradients, Adam's two averages
+    fixed = 4 * sum(p.nbytes for p in model.parameters())  # also gradients and Adam's state
     for batch in BATCHES:
         x, y = torch.rand(batch, 784, device=device), torch.randint(10, (batch,), device=device)
-        full, mixed = (fixed + saved_bytes(model, x, y, mixed) for mixed in (False, True))
+        full, mixed = (fixed + saved_in_step(model, x, y, mixed) for mixed in (False, True))
         print(f"batch {batch}: {full / 1e6:.1f} MB in float32, {mixed / 1e6:.1f} MB mixed")
 
 
@@ -57,9 +38,10 @@ def measure(device: torch.device) -> Data:
         for batch in BATCHES:
             x = torch.rand(batch, 784, device=device)
             y = torch.randint(10, (batch,), device=device)
-            full, mixed = (saved_bytes(model, x, y, mixed) for mixed in (False, True))
+            full, mixed = (saved_in_step(model, x, y, mixed) for mixed in (False, True))
             rows.append({"batch": batch, "full": full, "mixed": mixed})
-    return {"device": device.type, "weights": storage_bytes(model.parameters()), "rows": rows}
+    weights = sum(p.nbytes for p in model.parameters())
+    return {"device": device.type, "weights": weights, "rows": rows}
 
 
 def fixed_bytes(data: Data) -> int:

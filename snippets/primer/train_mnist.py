@@ -1,6 +1,7 @@
-"""How well does a three-layer network read handwritten digits after ten epochs?"""
+"""How well does a three-layer network read handwritten digits?"""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -47,9 +48,10 @@ def main() -> None:
 def measure(device: torch.device) -> Data:
     train, test = load_images("mnist", device)
     model = make_model().to(device)
-    optimizer = torch.optim.Adam(model.parameters(), lr=1e-3)
+    optimizer = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE)
     with cpu_threads(1), tempfile.TemporaryDirectory() as folder:
-        curves = learning_curves(model, lambda: train_epoch(model, optimizer, *train), test)
+        one_epoch = partial(train_epoch, model, optimizer, *train)
+        curves = learning_curves(model, one_epoch, test, EPOCHS)
         logits = predict(model, test.images)
         path = Path(folder, "mnist.pt")
         reloaded = predict(save_and_reload(model, path, device), test.images)
@@ -101,12 +103,13 @@ def summary(data: Data) -> dict[str, Value]:
 
 
 def claims(data: Data) -> Claims:
+    halfway = data["train_loss"][(len(data["train_loss"]) - 1) // 2]
     return {
         "accurate": data["accuracy"][-1] >= (97.5 if data["train_images"] == 60_000 else 90),
         "first_epoch_does_most": data["accuracy"][0] > 75,
         "test_loss_starts_lower": data["loss"][0] < data["train_loss"][0],
         "curves_cross": data["loss"][-1] > data["train_loss"][-1],
-        "training_loss_falls": data["train_loss"][-1] < 0.8 * data["train_loss"][4],
+        "training_loss_falls": data["train_loss"][-1] < 0.8 * halfway,
         "better_on_training_set": data["train_accuracy"] > data["accuracy"][-1] + 0.5,
         "confidently_wrong": data["misread"][0]["confidence"] > 0.95,
         "four_bytes_each": 1 <= data["file_bytes"] / (4 * data["parameters"]) < 1.02,
@@ -116,7 +119,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mười epoch trên MNIST, và những ảnh kiểm tra mà mạng đoán sai với độ tự "
+        "caption": "{} epoch trên MNIST, và những ảnh kiểm tra mà mạng đoán sai với độ tự "
         "tin cao nhất (nhãn → dự đoán).",
         "curves": "Mất mát trên hai tập và độ chính xác trên tập kiểm tra sau mỗi epoch.",
         "digits": "Các chữ số bị đoán sai, kèm nhãn và dự đoán của mạng.",
@@ -126,7 +129,7 @@ TEXT = {
         "accuracy": "độ chính xác (%)",
     },
     "en": {
-        "caption": "Ten epochs on MNIST, and the test images that the network misreads with "
+        "caption": "{} epochs on MNIST, and the test images that the network misreads with "
         "the most confidence (label → prediction).",
         "curves": "Training loss, test loss and test accuracy after each epoch.",
         "digits": "Misread digits, each with its label and the network's prediction.",
@@ -155,7 +158,7 @@ def show(data: Data, lang: str) -> Result:
     images = [case["pixels"] for case in data["misread"]]
     titles = [f"{case['label']} → {case['guess']}" for case in data["misread"]]
     digits = draw_images(text["digits"], images, titles, columns=6)
-    return Result(text["caption"], draw_curves(data, text), digits)
+    return Result(text["caption"].format(len(data["loss"])), draw_curves(data, text), digits)
 
 
 if __name__ == "__main__":

@@ -27,9 +27,9 @@ from shared.kv_cache import caching, empty_caches, last_logits
 
 DEVICES = ("cpu", "cuda")
 LAYERS, WIDTH, PROMPT = 6, 768, 64  # the weights must not fit a processor's caches
-CONFIG = replace(GPT2, layers=6)  # DistilGPT-2's shape: too large for a processor's caches
+CONFIG = replace(GPT2, layers=LAYERS, width=WIDTH)  # DistilGPT-2's shape
 HOLLOW = replace(CONFIG, vocabulary=12, width=12)  # the same calls, with almost no work
-CONTEXT, BATCHES = 64, [1, 4, 16, 64]
+CONTEXT, BATCHES = PROMPT, [1, 4, 16, 64]
 
 
 def as_large_as(model: nn.Module) -> Tensor:

@@ -1,15 +1,14 @@
 """What does our GPT write with DistilGPT-2's weights, whole and rounded to 8 and 4 bits?"""
 
-import os
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from helpers.device import Skip, require_packages
+from helpers.folders import user_folder
 from helpers.report import Result, Table, report
 from helpers.values import Claims, Data, Value, byte_size
 from shared.gpt import GPT, GPT2, load_gpt2
@@ -33,8 +32,7 @@ def find_files() -> list[str]:
     """In the book's data folder or Hugging Face's cache. Nothing is downloaded."""
     from transformers.utils import cached_file
 
-    data = os.environ.get("BOOK_DATA") or "~/.cache/framework-book/data"
-    for place in (Path(data, "distilgpt2").expanduser(), NAME):
+    for place in (user_folder("data") / "distilgpt2", NAME):
         try:
             return [cached_file(place, file, local_files_only=True) for file in FILES]
         except (OSError, ValueError):

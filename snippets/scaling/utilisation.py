@@ -14,7 +14,6 @@ from shared.gpt import GPT
 from shared.gpt_timing import SIZES, gpt_and_loss, large_product, training_step
 
 DEVICES = ("cpu", "cuda")
-LAYERS, WIDTH, BATCH, LENGTH = 4, 256, 4, 128  # on a GPU, try 12, 768, 8, 1024
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
@@ -28,12 +27,13 @@ def in_dtype(forward: Callable[[], Tensor], device: str, dtype: torch.dtype) -> 
 
 
 def main() -> None:
+    layers, width, batch, length = 4, 256, 4, 128  # on a GPU, try 12, 768, 8, 1024
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     with device:  # your model and input here
-        layer = nn.TransformerEncoderLayer(WIDTH, WIDTH // 64, 4 * WIDTH, 0, batch_first=True)
-        model, x = nn.TransformerEncoder(layer, LAYERS), torch.randn(BATCH, LENGTH, WIDTH)
+        layer = nn.TransformerEncoderLayer(width, width // 64, 4 * width, 0, batch_first=True)
+        model, x = nn.TransformerEncoder(layer, layers), torch.randn(batch, length, width)
     weights = sum(p.numel() for p in model.parameters())  # subtract any mere lookup table
-    step_flop = BATCH * LENGTH * token_flop(weights, LAYERS, WIDTH, LENGTH)
+    step_flop = batch * length * token_flop(weights, layers, width, length)
     for name, dtype in DTYPES.items():
         product, flop = large_product(device, dtype)
         forward = in_dtype(lambda: model(x).square().mean(), device.type, dtype)

@@ -31,16 +31,14 @@ def train_step(model: nn.Module, optimizer: Optimizer, x: Tensor, y: Tensor) -> 
     return loss.detach()
 
 
-def train_epoch(
-    model: nn.Module, optimizer: Optimizer, images: Tensor, labels: Tensor
-) -> float:
+def train_epoch(model: nn.Module, optimizer: Optimizer, x: Tensor, y: Tensor) -> float:
     """One pass in shuffled batches of 64. Returns the mean loss of an image."""
     model.train()
-    total = torch.zeros((), device=images.device)
-    for batch in torch.randperm(len(images), device=images.device).split(64):
-        loss = train_step(model, optimizer, images[batch], labels[batch])
+    total = torch.zeros((), device=x.device)
+    for batch in torch.randperm(len(x), device=x.device).split(64):
+        loss = train_step(model, optimizer, x[batch], y[batch])
         total += loss * len(batch)  # the last batch is smaller, so it counts for less
-    return total.item() / len(images)
+    return total.item() / len(x)
 
 
 @torch.no_grad()
@@ -57,7 +55,7 @@ def evaluate(model: nn.Module, images: Tensor, labels: Tensor) -> tuple[float, f
 
 
 def learning_curves(
-    model: nn.Module, one_epoch: Callable[[], float], held_out: Split, epochs: int = 10
+    model: nn.Module, one_epoch: Callable[[], float], held_out: Split, epochs: int
 ) -> Data:
     """After each epoch: its training loss and time, then the loss and accuracy held out."""
     rows = []

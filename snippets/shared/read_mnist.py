@@ -1,20 +1,18 @@
-"""MNIST for short programs, which use no helper."""
+"""MNIST for short programs, which do without the book's loader."""
 
 import gzip
 import os
 import struct
-from pathlib import Path
 from urllib.request import urlopen
 
 import torch
 from torch import Tensor
 
-MNIST_SITE = "https://ossci-datasets.s3.amazonaws.com/mnist"
+from helpers.folders import user_folder
 
 
 def read_idx_file(name: str, dataset: str, site: str) -> Tensor:
-    folder = os.environ.get("BOOK_DATA") or "~/.cache/framework-book/data"
-    path, mirror = Path(folder, dataset, name).expanduser(), os.environ.get("BOOK_MIRROR")
+    path, mirror = user_folder("data") / dataset / name, os.environ.get("BOOK_MIRROR")
     url = f"{mirror.rstrip('/')}/{dataset}/{name}" if mirror else f"{site}/{name}"
     try:
         packed = path.read_bytes() if path.exists() else urlopen(url, timeout=15).read()
@@ -29,7 +27,8 @@ def read_idx_file(name: str, dataset: str, site: str) -> Tensor:
     return values
 
 
-def read_mnist(part: str, dataset: str = "mnist", site: str = MNIST_SITE) -> list[Tensor]:
+def read_mnist(part: str, dataset: str = "mnist", site: str = "") -> list[Tensor]:
     """The "train" or "t10k" (test) images, as rows of 784 values in [0, 1], and labels."""
+    site = site or "https://ossci-datasets.s3.amazonaws.com/mnist"
     images = read_idx_file(f"{part}-images-idx3-ubyte.gz", dataset, site).flatten(1) / 255
     return [images, read_idx_file(f"{part}-labels-idx1-ubyte.gz", dataset, site).long()]

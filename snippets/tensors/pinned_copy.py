@@ -12,7 +12,6 @@ from helpers.values import Claims, Data, Value, byte_size, duration, median, rat
 from shared.copies import COPY_BYTES, fit_rounds, time_copies
 
 DEVICES = ("cuda",)
-SIZE = 2**28  # bytes
 
 
 def seconds_until_return(source: torch.Tensor, target: torch.Tensor) -> float:
@@ -27,7 +26,7 @@ def main() -> None:
     if not torch.cuda.is_available():
         print("This needs a CUDA GPU.")
         return
-    pageable = torch.ones(SIZE, dtype=torch.uint8)
+    pageable = torch.ones(2**28, dtype=torch.uint8)
     target = pageable.to("cuda")
     for name, source in {"pageable": pageable, "pinned": pageable.pin_memory()}.items():
         names = {"source": source, "target": target}
@@ -36,7 +35,8 @@ def main() -> None:
         target.copy_(source, non_blocking=True)
         held = time.perf_counter() - start
         torch.cuda.synchronize()
-        print(f"{name}: {SIZE / seconds / 1e9:.1f} GB/s, Python waits {held * 1e3:.2f} ms")
+        rate = source.nbytes / seconds / 1e9
+        print(f"{name}: {rate:.1f} GB/s, Python waits {held * 1e3:.2f} ms")
 
 
 def measure(device: torch.device) -> Data:

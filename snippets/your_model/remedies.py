@@ -26,7 +26,7 @@ from shared.memory_remedies import (
 DEVICES = ("cpu", "cuda")
 BATCH = 4
 LENGTH, WIDTH, VOCABULARY = 128, 128, 2048  # on a GPU, try 1024, 768, 50257
-NARROW = replace(SMALL, width=128, vocabulary=2048, context=128)
+NARROW = replace(SMALL, width=WIDTH, vocabulary=VOCABULARY, context=LENGTH)
 
 
 def allocated_peak(step_maker: partial[Step], device: torch.device) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import runpy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -173,7 +174,7 @@ def test_meta_count_equals_a_count_on_real_tensors():
     for device in ("meta", "cpu"):
         with torch.device(device):
             block, x = resnet.Bottleneck(8, 4, 2), torch.zeros(2, 8, 6, 6)
-        counts.append(saved_bytes.saved_bytes(block, x))
+        counts.append(saved_bytes.saved_bytes(partial(block, x), block.state_dict().values()))
     assert counts[0] == counts[1] > 0
 
 
@@ -209,7 +210,8 @@ class OneLayerLanguageModel(nn.Module):
 @pytest.mark.parametrize("dropout", [False, True])
 def test_the_transformer_formula_matches_what_autograd_saves(dropout):
     model = OneLayerLanguageModel(64, 4, 300, dropout).bfloat16()
-    saved = saved_bytes.saved_bytes(model, torch.randn(96, 64).bfloat16().requires_grad_())
+    x = torch.randn(96, 64).bfloat16().requires_grad_()
+    saved = saved_bytes.saved_bytes(partial(model, x), model.state_dict().values())
     layer = batch_pitfall.transformer_activations(1, 96, 1, 64, 4, dropout=dropout)
     predicted = sum(layer) + batch_pitfall.loss_activations(1, 96, 300)
     assert saved + model.logits.nbytes == pytest.approx(predicted, rel=0.01)

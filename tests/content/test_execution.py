@@ -13,13 +13,12 @@ from torch.profiler import ProfilerActivity, profile
 from execution import (
     async_timer,
     break_even,
-    call_parts,
+    call_cost,
     compile_benefit,
     compile_fallacy,
     compile_time,
     continuum,
     cuda_graphs,
-    fresh_pages,
     fusion_speedup,
     fusion_traffic,
     kernel_count,
@@ -266,7 +265,7 @@ def operations_run_by(work):
 
 
 def test_each_way_to_add_does_the_extra_job_that_the_page_names():
-    ways = call_parts.ways_to_add(CPU)
+    ways = call_cost.ways_to_add(CPU)
     assert operations_run_by(ways["no_kernel"]) == []
     assert operations_run_by(ways["bare"]) == ["add_"]
     assert "_to_copy" in operations_run_by(ways["number"])
@@ -277,10 +276,17 @@ def test_each_way_to_add_does_the_extra_job_that_the_page_names():
     )
 
 
+def test_a_small_tensor_is_recorded_with_the_calls_that_it_really_took(monkeypatch):
+    monkeypatch.setattr(call_cost, "ELEMENTS", 2**6)
+    monkeypatch.setattr(call_cost, "ways_to_add", lambda device: {})
+    data = call_cost.measure(CPU)
+    assert data["calls"] == [1, 4, 16, 64] and len(data["seconds"]) == 4
+
+
 def test_the_buffered_chain_runs_the_same_kernels_to_the_same_result():
     x, a, b = 9 * torch.randn(3, 100)
-    assert torch.equal(fresh_pages.eight_in_buffers(x, a, b), compiling.eight_operations(x))
-    run = operations_run_by(lambda: fresh_pages.eight_in_buffers(x, a, b))
+    assert torch.equal(fusion_speedup.eight_in_buffers(x, a, b), compiling.eight_operations(x))
+    run = operations_run_by(lambda: fusion_speedup.eight_in_buffers(x, a, b))
     assert sum(name in ("mul", "add", "sub", "abs", "clamp_min") for name in run) == 8
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from execution import dispatch_tax, overhead_law
-from ladder import iron_law, matmul, threads
+from ladder import iron_law, matmul
 
 
 def printed(snippet):
@@ -58,9 +58,17 @@ def test_rate_counts_two_flops_for_each_multiplication():
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_numpy_really_gets_one_thread(monkeypatch):
     count = "import os, numpy; print(len(os.listdir('/proc/self/task')))"
-    monkeypatch.setattr(threads, "NUMPY_PRODUCT", count)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
-    assert threads.numpy_seconds(1) == 1
+    assert int(matmul.on_one_thread(count)) == 1
+
+
+def test_any_sides_can_be_raced_and_numpy_on_more_threads_is_left_out(monkeypatch):
+    monkeypatch.setattr(matmul, "SIDES", [3, 10, 100])
+    data = matmul.measure(torch.device("cpu"))
+    assert matmul.summary(data)["side"].number == 10
+    assert matmul.sides_on_one_thread(data, "numpy") == [3, 10, 100]
+    del data["numpy_threads"]
+    assert matmul.sides_on_one_thread(data, "numpy") == [3, 10]
 
 
 def test_orbiter_factor_and_remedy(capsys):

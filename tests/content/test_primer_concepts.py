@@ -94,5 +94,5 @@ def test_both_branches_of_the_graph_meet_at_the_leaf():
 
 def test_saved_bytes_are_the_input_and_the_log_probabilities():
     x, y = torch.rand(8, 20), torch.zeros(8, dtype=torch.int64)
-    saved = autocast_memory.saved_bytes(nn.Linear(20, 5), x, y, mixed=False)
+    saved = autocast_memory.saved_in_step(nn.Linear(20, 5), x, y, mixed=False)
     assert saved == x.nbytes + 8 * 5 * 4 + y.nbytes + 4  # and the count that the mean uses

@@ -33,7 +33,7 @@ from primer.train_mnist import save_and_reload
 from shared import comparisons
 from shared.comparisons import Splits, comparison_splits, fit, verdict
 from shared.mnist_network import evaluate, make_model, predict, train_epoch, train_step
-from shared.saved_bytes import peak_saved_bytes
+from shared.saved_bytes import saved_bytes
 
 ROOT = Path(__file__).parents[2]
 CPU = torch.device("cpu")
@@ -160,7 +160,7 @@ def test_saved_bytes_follow_the_formula():
     existing = [*model.parameters(), *itertools.chain(*batches)]
 
     def peak(loop):
-        return peak_saved_bytes(lambda: loop(model, batches), existing)
+        return saved_bytes(lambda: loop(model, batches), existing)
 
     assert predicted_bytes(1) == 1576
     assert peak(sum_tensors) == pytest.approx(predicted_bytes(768), rel=1e-3)

@@ -7,6 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import torch
 
+from book.measure.data_sets import DataSets
+from book.project import Project
 from helpers.images import load_images
 from shared.read_mnist import read_mnist
 from support import NOWHERE, ROOT
@@ -32,6 +34,17 @@ def mirror(tmp_path, monkeypatch):
 def test_it_reads_what_the_experiments_read(dataset):
     for part, split in zip(["train", "t10k"], load_images(dataset, "cpu"), strict=True):
         torch.testing.assert_close(read_mnist(part, dataset), list(split), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("variable", ["XDG_CACHE_HOME", "LOCALAPPDATA"])
+def test_it_finds_what_book_data_downloaded_beside_the_cache(tmp_path, monkeypatch, variable):
+    for name in ("BOOK_DATA", "BOOK_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert Project(ROOT).cache == tmp_path / "framework-book/cache"
+    assert DataSets(Project(ROOT)).folder == tmp_path / "framework-book/data"
+    shutil.copytree(SAMPLE / "mnist", tmp_path / "framework-book/data/mnist")
+    assert len(read_mnist("t10k")[1]) == 1000
 
 
 def test_it_downloads_once(mirror, monkeypatch):

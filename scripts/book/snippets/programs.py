@@ -30,7 +30,8 @@ def short_code(snippet: Snippet, entry: str = "main") -> Excerpt:
     if entry not in (entries := short_entries(snippet)):
         raise unknown(f"short program of {snippet.id}", entry, entries)
     code = snippet.excerpt([entry])
-    if helper := next((s for s in code.statements if s.is_helper), None):
+    helpers = (s for s in code.statements if s.is_helper and s.module != "helpers/folders")
+    if helper := next(helpers, None):
         raise BookError(
             f"{snippet.id}: `{entry}` reaches `{min(helper.binds)}` of {helper.module}, "
             "but a short program uses no helper"

@@ -6,7 +6,7 @@ PRINTS = {
     "autodiff/allocator": NEEDS_CUDA + r"freed +allocated +0 MB, reserved +1074 MB",
     "autodiff/batch_pitfall": r"1024:  67 GB, fits\n.* 120 GB, does not.*\n.*\n.* 155 GB, does",
     "autodiff/checkpoint_cost": r"(2048 x 128 .*ms\n){3}(1 x 1 on \w+, \w+: [\d.]+ ms\n){3}",
-    "autodiff/checkpoint_segments": r"^ 0 .* peak of 37 (.*\n){3} 6 segments: peak of 12 ",
+    "autodiff/checkpoint_segments": r"^ 0 .* peak of 37 (.*\n){4} 6 segments: peak of 12 ",
     "autodiff/dual_numbers": r"y = 3\.6372, dy/dx = 1\.9726",
     "autodiff/fp16_underflow": r"2\^0: [5-9]\d% zeros.*\n.*\n.*: 0% zeros, "
     r"error 0\..*\n.*overflow",

@@ -43,22 +43,20 @@ def little_help_from_caches(data):
 
 def smaller_saving_lost(data):
     for mode in ("eager", "compiled"):
-        level(f"seconds.reused_{mode}", 0.55, f"seconds.fresh_{mode}")(data)
+        level(f"reused_{mode}.-1", 0.55, f"{mode}.-1")(data)
 
 
 PRINTS = {
     "execution/async_timer": with_gpu(r"side 8192: returned in [\d.]+ ms, done in [\d.]+ ms"),
     "execution/break_even": r"repaid after 133607 images, or 92 s",
-    "execution/call_cost": r"   1 calls on \w+: +[\d.]+ µs\n.*\n4096 calls on \w+: +[\d.]+ µs",
-    "execution/call_parts": r"no_kernel .* µs\nbare .*\nnumber (.*\n){3}module .* [\d.]+ µs",
+    "execution/call_cost": r" 1 calls .*\n4096 calls .*\n no_kernel (.*\n){5} +module .*\d µs",
     "execution/capture_graph": r"mean <- \[abs_1\]\n(.*\n)+add <- \[tanh, relu\]",
     "execution/compile_time": with_compiler(r"first call [\d.]+ s, .*\nrepaid after \d+ calls"),
     "execution/cuda_graphs": with_gpu(r"256 numbers, replay: +[\d.]+ µs a kernel"),
     "execution/dead_code": r"removed: \['mean', 'abs_1'\]\ndef forward(?!(.|\n)*abs)",
-    "execution/fresh_pages": r"fresh  memory: +[\d.]+ ms, page faults: \w+\nreused memory",
     "execution/fusion_groups": r"kernel 2: \[mul, sub, relu\]\n.*\nkernel 4: \[tanh, add\]",
     "execution/fusion_speedup": with_compiler(
-        r"( *10+ numbers: \d+ µs eager, \d+ µs \w+\n){3}"
+        r"( *10+ numbers: +\d+ µs for (eight_|compiled).*\n){9}"
     ),
     "execution/fusion_traffic": r"eager: 64 MB, launches: 8\nfused: 8 MB, launches: 1",
     "execution/kernel_count": with_compiler(r"'generated': 1, 'library': 0"),
@@ -74,11 +72,9 @@ DISTORTIONS = {
     "execution/call_cost": {
         "microseconds": dearer_calls,
         "splitting_is_slower": level("seconds.-1", 90, "seconds.0"),
-    },
-    "execution/call_parts": {
-        "entering_is_cheap": level("seconds.no_kernel", 0.3, "seconds.bare"),
-        "number_doubles": level("seconds.number", 1.9, "seconds.bare"),
-        "layers_add_up": level("seconds.module", 1.9, "seconds.bare"),
+        "entering_is_cheap": level("ways.no_kernel", 0.3, "ways.bare"),
+        "number_doubles": level("ways.number", 1.9, "ways.bare"),
+        "layers_add_up": level("ways.module", 1.9, "ways.bare"),
     },
     "execution/compile_time": {
         "first_call_is_slow": level("cold", 23, "eager"),
@@ -89,12 +85,10 @@ DISTORTIONS = {
         "small_kernels_gain": level("replay.0", 0.3, "eager.0"),
         "large_kernels_do_not": level("replay.-1", 0.89, "eager.-1"),
     },
-    "execution/fresh_pages": {
-        "pages_dominate": level("seconds.reused_eager", 0.55, "seconds.fresh_eager"),
-        "fusion_still_wins": level("seconds.reused_eager", 2.9, "seconds.reused_compiled"),
-        "repaid_later": smaller_saving_lost,
-    },
     "execution/fusion_speedup": {
+        "pages_dominate": level("reused_eager.-1", 0.55, "eager.-1"),
+        "fusion_still_wins": level("reused_eager.-1", 2.9, "reused_compiled.-1"),
+        "repaid_later": smaller_saving_lost,
         "large_gains": level("eager.-1", 2.9, "compiled.-1"),
         "small_gains_little": level("eager.0", 3.1, "compiled.0"),
     },

@@ -1,8 +1,7 @@
 from distortions import level
 
 PRINTS = {
-    "ladder/matmul": r"(side +\d+, (Python|NumPy|PyTorch) *: +[\d.]+ GFLOP/s\n){9}",
-    "ladder/threads": r"((NumPy|PyTorch) +with threads=[12]: \d+ GFLOP/s\n){4}",
+    "ladder/matmul": r"(side +\d+, (Python|NumPy|PyTorch) *: +[\d.]+ GFLOP/s\n){18}",
 }
 DISTORTIONS = {
     "ladder/matmul": {
@@ -11,5 +10,4 @@ DISTORTIONS = {
         "tiny_gains_little": level("seconds.python 2", 3.1, "seconds.torch 2"),
         "size_matters": level("seconds.torch 256", 128**3 / 95, "seconds.torch 2"),
     },
-    "ladder/threads": {"within_two": level("seconds.numpy 1", 2.1, "seconds.torch 1")},
 }

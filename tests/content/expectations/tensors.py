@@ -5,8 +5,7 @@ PRINTS = {
     "tensors/all_reduce": r"(rank [01]: off by 103% before .*, \de-0[78] after\n){2}",
     "tensors/copy_cost": r"(.* µs\n){4}latency [\d.]+ µs, bandwidth [\d.]+ GB/s",
     "tensors/int8": r"200704 bytes, .* (0\.00\d+), bound 0\.00\d+\n.* 0\.010\d+, bound 0\.010",
-    "tensors/kernel_choice": r"(torch\.b?float\d\d on \w+: [\d.]+ GFLOP/s\n){3}",
-    "tensors/kernel_values": r"binary values .*\d GFLOP/s\nrandom values .*\d GFLOP/s",
+    "tensors/kernel_choice": r"(torch\.\w+, random, .*\n.* binary, .* [\d.]+ GFLOP/s\n){2}",
     "tensors/loader": r"indexing: \d+ images a second\nno workers: \d+ .*\n2 workers: \d+ ",
     "tensors/mixed_devices": NEEDS_CUDA + r"gpu \+ cpu: Expected all tensors",
     "tensors/pinned_copy": NEEDS_CUDA + r"pinned: [\d.]+ GB/s, Python waits [\d.]+ ms",
@@ -38,9 +37,9 @@ DISTORTIONS = {
         "within_bound": bend("plain.worst", 1.01),
         "outlier_hurts": bend("outlier.worst", 2, of="plain.worst"),
     },
-    "tensors/kernel_choice": {"kernels_differ": speed_follows_width},
-    "tensors/kernel_values": {
-        "within_a_quarter": bend("seconds.float32.random", 1.3, of="seconds.float32.binary")
+    "tensors/kernel_choice": {
+        "kernels_differ": speed_follows_width,
+        "within_a_quarter": bend("random.float32", 1.3, of="seconds.float32"),
     },
     "tensors/loader": {
         "slicing_wins": bend("seconds.1.sliced", of="seconds.1.no_workers"),

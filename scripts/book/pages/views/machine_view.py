@@ -39,7 +39,8 @@ class MachineView:
         return self.page.to_site + path
 
     def value(self, snippet: Snippet, name: str) -> str:
-        outcome = self.results.quoted(snippet.id, self.machine)
+        candidates = self.results.preferring(snippet.id, self.machine)
+        outcome = next((o for o in candidates if name in o.values), None)
         found = outcome.values.get(name) if outcome else None
         # A prediction from one machine's constants is still that machine's.
         versions = {o.values.get(name) for o in self.results.available(snippet.id)}
