@@ -25,7 +25,12 @@ def imported_by(folder):
 def test_a_step_imports_only_earlier_steps_and_only_site_knows_mkdocs(step):
     earlier = STEPS[: STEPS.index(step)] if step in STEPS else []
     imports = list(imported_by(step))
-    assert {name[1] for name in imports if name[0] == "book"} <= {*BASICS, *earlier, step, "explain"}
+    assert {name[1] for name in imports if name[0] == "book"} <= {
+        *BASICS,
+        *earlier,
+        step,
+        "explain",
+    }
     assert any(name[0] == "mkdocs" for name in imports) == (step == "site")
 
 

@@ -17,6 +17,9 @@ def explain(
     autocast: "torch.dtype | None" = None,
     machine: Any = None,
     measure: bool = False,
+    *,
+    batch_dim: int | None = None,
+    accumulate: int = 1,
 ) -> "Report":
     """Predict the FLOPs, bytes moved, peak memory and time of one step.
 
@@ -26,18 +29,18 @@ def explain(
     optimizer  from parameters to an optimizer, such as `torch.optim.AdamW`
     autocast   a dtype for the forward pass and the loss
     machine    None for this one, a name such as "t4", or a mapping of constants
-    measure    also run the step here, on a copy
+    measure    also run the step here, on copies of its tensors
+    batch_dim  which dimension of the inputs is the batch, where that cannot be inferred
+    accumulate the micro-batches to an update; `inputs` is one of them
     """
     # Imported here, because every `book` command imports this package and few need torch.
-    from book.predictor.capture.step import checked_step
     from book.predictor.hardware.catalogue import find_machine
     from book.predictor.report import Report
-    from book.predictor.workloads.module import ModuleStep
+    from book.predictor.workloads.module import module_step
     from book.predictor.workloads.real_run import compared
 
-    step = checked_step(model, inputs, loss, optimizer, autocast)
-    target, workload = find_machine(machine), ModuleStep(step.snapshot(), step.batch)
+    workload = module_step(model, inputs, loss, optimizer, autocast, batch_dim, accumulate)
+    target = find_machine(machine)
     trace = workload.trace(target)
     here = measure and (target if target.name in ("cpu", "cuda") else find_machine(None))
-    measured = compared(step, workload.trace(here), here) if here else None
-    return Report(workload, target, trace, measured)
+    return Report(workload, target, trace, compared(workload, here) if here else None)

@@ -16,7 +16,7 @@ from book.predictor.advice import trust
 from book.predictor.advice.remedies import PAGES
 from book.predictor.hardware import calibration
 from book.predictor.hardware import catalogue as machines
-from book.predictor.render.words import WORDS
+from book.predictor.render.words import WORDS, say
 from support import ROOT
 
 
@@ -39,13 +39,14 @@ def report():
 def test_the_largest_batch_fits_and_the_next_does_not(start):
     largest = step(start).largest_batch
     assert step(largest).fits is True and step(largest + 1).fits is False
+    assert step(largest + 1).verdict == "tight" and step(2 * largest).verdict == "no"
 
 
 def test_a_batch_that_cannot_fit_or_cannot_vary_is_said_to():
     small = step(machine={"flops": 1e12, "bandwidth": 1e11, "memory_bytes": 6e8})
     assert small.largest_batch == 0 and "Not even a batch of 1" in str(small)
     fixed = explain(nn.Linear(8, 8), torch.ones(4, 8), lambda y: y.view(32).sum(), machine="t4")
-    assert fixed.largest_batch is None and "Could not trace accumulation" in str(fixed)
+    assert fixed.largest_batch is None and "batch_dim" in str(fixed)
 
 
 def test_a_traced_remedy_is_what_the_changed_step_costs(report):
@@ -68,10 +69,20 @@ def test_a_traced_remedy_is_what_the_changed_step_costs(report):
 
 @pytest.mark.parametrize("language", ["en", "vi"])
 def test_each_remedy_links_to_a_heading_that_exists(language):
-    for page in PAGES.values():
+    for name, page in PAGES.items():
         path, anchor = page.split("/#")
         text = (ROOT / "docs" / language / f"{path}.md").read_text("utf-8")
-        assert f"{{#{anchor}}}" in text, page
+        assert f"{{#{anchor}}}" in text and f"# {say(language, f'page {name}')}\n" in text, page
+
+
+def test_a_remedy_has_a_link_only_where_a_site_is_known(report, monkeypatch):
+    monkeypatch.delenv("BOOK_REPO", raising=False)
+    assert "Mixed precision" in str(report) and "http" not in str(report) + report._repr_html_()
+    monkeypatch.setenv("BOOK_REPO", "Owner/book")
+    assert "https://owner.github.io/book/en/chapter/" in str(report)
+    assert (
+        'href="https://owner.github.io/book/chapter/' in report.in_language("vi")._repr_html_()
+    )
 
 
 def test_an_error_is_stated_only_where_one_was_measured(report):
@@ -97,8 +108,8 @@ def test_the_report_is_json_and_text_in_both_languages(report):
         assert data[name] == getattr(report, name)
     assert max(data["live_bytes"]) == report.peak_bytes
     english, vietnamese = str(report), str(report.in_language("vi"))
-    assert english.startswith("A training step on t4") and "/en/chapter/" in english
-    assert vietnamese.startswith("Một bước huấn luyện") and "/en/" not in vietnamese
+    assert english.startswith("A training step on t4")
+    assert vietnamese.startswith("Một bước huấn luyện")
     assert re.findall(r"[\d.]+ [kMG]B", english) == re.findall(r"[\d.]+ [kMG]B", vietnamese)
     assert all(en.count("{}") == vi.count("{}") for en, vi in WORDS.values())
 
@@ -111,6 +122,32 @@ def test_names_stay_text_in_html():
     page = ElementTree.fromstring(re.sub(r"<br>|&nbsp;|&ensp;", " ", html))
     assert page.find(".//img") is None and page.find(".//svg/path") is not None
     assert name in "".join(page.itertext()) and "on <b>:" in "".join(page.itertext())
+
+
+def test_names_stay_text_in_a_terminal():
+    model = nn.Sequential()
+    model.add_module("\x1b[2J\u202e\nx", nn.Linear(8, 8))
+    text = str(explain(model, torch.ones(2, 8), machine="t4"))
+    assert r"\x1b[2J\u202e\nx (Linear)" in text and "\x1b" not in text
+
+
+def test_a_report_says_what_it_assumed():
+    report = step(autocast=torch.half, accumulate=4)
+    assert report.assumed == {
+        "machine": "Tesla T4",
+        "class": "Sequential, train()",
+        "inputs": "[4096, 2048] float32",
+        "weights": "float32",
+        "products": "float16",
+        "optimizer": "AdamW, foreach",
+        "state": "float32",
+        "accumulation": "4",
+        "batch": "4096",
+        "batch_dim": "0",
+    }
+    assert "Tesla T4; Sequential, train()" in "".join(str(report).splitlines()[:5])
+    assert json.loads(report.to_json())["assumed"] == report.assumed
+    assert report.product_flops == 4 * step().product_flops
 
 
 def test_a_step_without_operations_has_a_report():

@@ -44,7 +44,9 @@ def tracker_peak(step: Step) -> int:
 
 def torchinfo_total(step: Step) -> int:
     """Its "estimated total size", which is not meant as a peak but is often read as one."""
-    found = torchinfo.summary(step.model, input_data=step.kwargs or step.args, verbose=0)
+    found = torchinfo.summary(
+        step.model, input_data=step.call["kwargs"] or step.call["args"], verbose=0
+    )
     return found.total_input + found.total_output_bytes + found.total_param_bytes
 
 

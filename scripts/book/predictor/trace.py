@@ -74,6 +74,7 @@ class Storage:
     module: str
     born: int
     died: int = FOREVER
+    is_buffer: bool = False  # among the weights, one that is not a parameter
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Trace:
     storages: list[Storage]
     modules: dict[str, str] = field(default_factory=dict)  # each module's name, and its class
     assumed: dict[str, str] = field(default_factory=dict)  # what was taken for granted
+    cuda_graphs: bool = False  # the compiled operations are replayed from a CUDA graph
 
     @cached_property
     def live_bytes(self) -> list[int]:

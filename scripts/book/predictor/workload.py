@@ -12,6 +12,10 @@ class Workload(Protocol):
     def batch(self) -> int | None:
         """None where it cannot be told, or cannot be varied."""
 
+    @property
+    def batch_dim(self) -> int | None:
+        """Which dimension of the inputs that is."""
+
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
         """With every pass applied. Raises `BookError` if it cannot be traced."""
 

@@ -121,6 +121,16 @@ class Prediction:
         return self.verdict == "fits" if self.verdict else None
 
     @property
+    def assumed(self) -> dict[str, str]:
+        batch, dim = self.workload.batch, self.workload.batch_dim
+        known = {"batch": str(batch), "batch_dim": str(dim)} if batch else {}
+        return (
+            {"machine": self.machine.full_name or self.machine.name}
+            | self.trace.assumed
+            | known
+        )
+
+    @property
     def by_phase(self) -> dict[str, Totals]:
         return self.totals_by(lambda operation: operation.phase)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import seconds_of
 from book.predictor.trace import PRODUCTS, Trace
 from book.predictor.workload import Workload
@@ -28,6 +29,7 @@ class Remedy:
     peak_bytes: int | None = None
     is_bound: bool = False  # the best that it could do, and not a trace of it
     failure: str = ""  # why it could not be traced
+    verdict: str | None = None
 
 
 def remedies_for(workload: Workload, machine: Machine, base: Trace) -> Iterator[Remedy]:
@@ -42,7 +44,8 @@ def remedies_for(workload: Workload, machine: Machine, base: Trace) -> Iterator[
             yield Remedy(name, PAGES[name], setting, failure=str(error))
         else:
             seconds = seconds_of(trace.operations, machine)
-            yield Remedy(name, PAGES[name], setting, seconds, trace.peak_bytes)
+            remedy = Remedy(name, PAGES[name], setting, seconds, trace.peak_bytes)
+            yield replace(remedy, verdict=verdict_on(trace, machine))
     # At best, the two passes keep only their products, and attention's scores stay on the chip.
     products = [
         replace(op, cost=replace(op.cost, bytes=0)) if op.cost.kind == "batched" else op

@@ -20,26 +20,34 @@ PER_ELEMENT = [
     ("copy", 0, "pixel_shuffle pixel_unshuffle im2col col2im upsample_nearest1d"),
     ("copy", 0, "upsample_nearest2d upsample_nearest3d pack_padded_sequence"),
     ("lookup", 0, "embedding index index_select gather repeat_interleave nll_loss_forward"),
-    ("lookup", 0, "nll_loss2d_forward embedding_bag embedding_bag_forward_only"),
+    ("copy", 0, "reflection_pad3d replication_pad3d upsample_nearest_exact2d diag_embed"),
+    ("copy", 0, "slice_scatter select_scatter diagonal_backward channel_shuffle"),
+    ("lookup", 0, "nll_loss2d_forward embedding_bag embedding_bag_forward_only take"),
+    ("lookup", 0, "masked_select"),
     ("scatter", 1, "index_put index_put_impl index_add index_copy scatter scatter_add"),
     ("scatter", 1, "masked_scatter embedding_dense_backward nll_loss_backward"),
-    ("scatter", 1, "nll_loss2d_backward embedding_bag_backward"),
+    ("scatter", 1, "nll_loss2d_backward embedding_bag_backward embedding_bag_dense_backward"),
+    ("scatter", 1, "scatter_reduce index_reduce index_fill put bincount"),
     ("elementwise", 1, "masked_fill where floor_divide hardtanh leaky_relu prelu_kernel"),
     ("elementwise", 3, "native_dropout hardswish hardsigmoid mse_loss smooth_l1_loss"),
     ("elementwise", 3, "huber_loss addcmul addcdiv lerp"),
-    ("elementwise", 8, "upsample_linear1d upsample_bilinear2d"),
+    ("elementwise", 8, "upsample_linear1d upsample_bilinear2d grid_sampler_2d"),
+    ("elementwise", 32, "upsample_trilinear3d upsample_bicubic2d upsample_bicubic2d_aa"),
+    ("elementwise", 8, "upsample_bilinear2d_aa thnn_fused_lstm_cell thnn_fused_gru_cell"),
+    ("elementwise", 2, "amp_foreach_non_finite_check_and_unscale amp_update_scale isin"),
     ("elementwise", 4, "fused_sgd"),
     ("elementwise", 14, "fused_adam fused_adamw"),
     ("function", 1, "exp expm1 log log1p log2 tanh sigmoid erf sin cos"),
     ("function", 2, "gelu silu mish elu softplus glu log_sigmoid_forward log_sigmoid"),
     ("function", 4, "binary_cross_entropy binary_cross_entropy_with_logits"),
-    ("random", 1, "bernoulli rand randn randint randperm normal uniform"),
+    ("random", 1, "bernoulli rand randn randint randperm normal uniform exponential"),
     ("reduction", 1, "sum mean prod max min amax amin argmax argmin all any cumsum nonzero"),
     ("reduction", 3, "var std var_mean norm linalg_vector_norm logsumexp topk histc"),
-    ("reduction", 1, "is_all_true"),
-    ("reduction", 10, "sort"),
+    ("reduction", 1, "cumprod cummax aminmax count_nonzero nansum searchsorted bucketize"),
+    ("reduction", 10, "sort median unique2 unique_consecutive multinomial ctc_loss"),
     ("softmax", 5, "softmax log_softmax safe_softmax"),
     ("layer_norm", 7, "native_layer_norm native_group_norm weight_norm_interface"),
+    ("layer_norm", 4, "fused_rms_norm"),
     ("batch_norm", 7, "native_batch_norm native_batch_norm_legit"),
     ("pool", 1, "max_pool2d_with_indices max_pool3d_with_indices adaptive_max_pool2d"),
     ("pool", 1, "avg_pool2d avg_pool3d adaptive_avg_pool2d adaptive_avg_pool3d"),
@@ -67,15 +75,24 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
     if product := product_of(name, args, written):
         kind, flops, skipped = product
         moved = sum(map(size_of, read + written))
+        if "grouped_mm" in name:
+            moved -= unread_experts(*args[:2])
+        flops *= 4 if "complex" in dtype else 1
         tf32 = dtype == "float32" and allows_tf32(kind)
         return Cost(kind, flops, moved, dtype, is_gradient, skipped=skipped, allows_tf32=tf32)
 
     kind, per_element = rule_for(op, name, args)
     elements = max(tensor.numel() for tensor in read + written)
-    is_list = name.startswith(("foreach_", "fused_"))
+    is_list = "foreach_" in name or name.startswith(("fused_adam", "fused_sgd"))
     if is_list:
         elements = sum(tensor.numel() for tensor in tensors_in(args[0]))
-    if name.startswith("fused_"):  # declared to write the gradients, but it only reads them
+    if name in ("embedding_bag", "embedding_bag_forward_only"):  # it adds up every row named
+        elements = args[1].numel() * args[0].shape[1]
+        moved = elements * args[0].itemsize + sum(map(size_of, read[1:] + written[:1]))
+        return Cost(kind, elements, moved, dtype)
+    if is_list and name.startswith(
+        "fused_"
+    ):  # declared to write the gradients, but it only reads them
         written = tensors_in((args[0], args[2:]))
     elif kind in ("fill", "random"):
         read = []
@@ -94,6 +111,12 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
     return Cost(
         kind, per_element * elements, moved, dtype, is_gradient, is_strided, calls=calls
     )
+
+
+def unread_experts(rows: Tensor, experts: Tensor) -> int:
+    """The bytes of those that no token chose, if the tokens are spread evenly."""
+    idle = max(0, len(experts) - len(rows)) if (rows.dim(), experts.dim()) == (2, 3) else 0
+    return size_of(experts) // len(experts) * idle
 
 
 def allows_tf32(kind: str) -> bool:
@@ -116,12 +139,14 @@ def rule_for(op: Op, name: str, args: Any) -> tuple[str, int]:
 
 def product_of(name: str, args: Any, results: list[Tensor]) -> tuple[str, int, float] | None:
     """Kind, FLOP and skipped share of an operation that is made of matrix products."""
-    if name in ("mm", "addmm", "mv", "addmv", "dot", "bmm", "baddbmm"):
+    if name in ("mm", "addmm", "mv", "addmv", "dot", "bmm", "baddbmm", "int_mm", "scaled_mm"):
         left = args[1] if "add" in name else args[0]
         kind = "batched" if "bmm" in name else "product"
         return kind, 2 * results[0].numel() * left.shape[-1], 0
-    if name == "grouped_mm":  # the groups share out one dimension, so each row meets one expert
-        return "batched", 2 * prod(args[0].shape[-2:]) * args[1].shape[-1], 0
+    if name == "addbmm":
+        return "batched", 2 * args[1].numel() * args[2].shape[-1], 0
+    if "grouped_mm" in name:  # the groups share out the rows, so each row meets one expert
+        return "batched", 2 * args[0].numel() * args[1].shape[-1], 0
     if name == "convolution":
         return convolution(args[0], args[1], results[0], transposed=args[6], passes=1)
     if name == "convolution_backward":  # once for the input's gradient, once for the weight's

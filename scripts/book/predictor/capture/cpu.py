@@ -1,5 +1,6 @@
 """Memory that the CPU's kernels take for themselves, which no shape of a result shows."""
 
+from math import prod
 from typing import Any
 
 import torch
@@ -7,19 +8,24 @@ from torch import Tensor
 
 from book.predictor.capture.costs import size_of
 from book.predictor.capture.fake import tensors_in
+from book.predictor.capture.internals import convolution_backend
 
 NEED_CONTIGUOUS = ("native_layer_norm", "softmax", "log_softmax", "safe_softmax")
 
 
 def scratch_bytes(name: str, args: Any, result: Any) -> int:
     """The most that the kernel holds at once, beyond its arguments and results."""
-    if name == "convolution" and is_reordered(args[0], args[1], args[3]):
+    if name == "convolution":
         x, weight, y = args[0].nbytes, args[1].nbytes, result.nbytes
-        return max(x + weight, y)
-    if name == "convolution_backward" and is_reordered(args[1], args[2], args[4]):
+        if convolution_backend(*args) != "Mkldnn":
+            return unfolded_bytes(args[1], result, args[3])
+        return max(x + weight, y) * args[0].is_contiguous()  # copies in oneDNN's own layout
+    if name == "convolution_backward":
         y, x, weight = (tensor.nbytes for tensor in args[:3])
+        if convolution_backend(args[1], args[2], None, *args[4:10]) != "Mkldnn":
+            return unfolded_bytes(args[2], args[0], args[4])
         is_strided = max(args[4]) > 1 and args[9] == 1 and args[10][0]
-        return max(x + y + weight, 2 * x * is_strided)
+        return max(x + y + weight, 2 * x * is_strided) * args[1].is_contiguous()
     if name == "native_batch_norm_backward":
         return args[1].nbytes
     if name.startswith("mkldnn_rnn_layer"):  # the gates of every time step, and the weights
@@ -32,11 +38,10 @@ def scratch_bytes(name: str, args: Any, result: Any) -> int:
     return 0
 
 
-def is_reordered(x: Tensor, weight: Tensor, stride: list[int]) -> bool:
-    """oneDNN copies channels-first tensors into its own layout, and the result back."""
+def unfolded_bytes(weight: Tensor, y: Tensor, stride: list[int]) -> int:
+    """Without oneDNN, each output's patch of the input is first written out as a column."""
     is_pointwise = set(weight.shape[2:]) == set(stride) == {1}
-    is_plain_product = is_pointwise and len(x) < 16 and torch.get_num_threads() == 1
-    return x.is_contiguous() and not is_plain_product
+    return 0 if is_pointwise else y.nbytes // y.shape[1] * prod(weight.shape[1:])
 
 
 def lstm_workspace(x: Tensor, hidden: int) -> Tensor:

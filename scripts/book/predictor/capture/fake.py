@@ -1,23 +1,25 @@
 """Run an operation for the shapes of its results alone.
 
-Weights, and all that is computed from them, are shadows. Small tensors that owe nothing to a
-weight (masks, positions, step counters) are real, so that a model can branch on them and takes
-the path that it takes in a real run.
+Weights, and all that is computed from them, are fake tensors. Small tensors that owe nothing
+to a weight (masks, positions, step counters) are real, so that a model can branch on them and
+takes the path that it takes in a real run.
 """
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 from torch import Tensor
 
 from book.predictor.capture import internals
-from book.predictor.capture.internals import NeedsValues, Op, Shadow, aten, shadow_like
+from book.predictor.capture.guesses import Belief, belief_after
+from book.predictor.capture.internals import FakeTensor, NeedsValues, Op, aten, fake_like
 
 READS_VALUES = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+CHOOSES = {"topk", "argmax", "argmin", "max", "min", "sort", "multinomial"}
 
 
 def is_small(tensor: Tensor) -> bool:
@@ -27,15 +29,18 @@ def is_small(tensor: Tensor) -> bool:
 
 
 def tensors_in(value: Any) -> list[Tensor]:
+    if isinstance(value, Tensor):
+        return [value]
     if isinstance(value, list | tuple):
         return [tensor for item in value for tensor in tensors_in(item)]
-    return [value] if isinstance(value, Tensor) else []
+    return []
 
 
 def map_tensors(change: Any, value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)([map_tensors(change, item) for item in value])
-    if type(value) is dict:
+    kind = type(value)
+    if kind is tuple or kind is list:
+        return kind([map_tensors(change, item) for item in value])
+    if kind is dict:
         return {name: map_tensors(change, item) for name, item in value.items()}
     return change(value) if isinstance(value, Tensor) else value
 
@@ -53,15 +58,46 @@ def blank(tensor: Tensor) -> Tensor:
     return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device="meta")
 
 
+def grouped_product(left: Tensor, right: Tensor, offsets: Any = None, *_: Any) -> Tensor:
+    """Of a mixture of experts. Its meta kernel takes one dtype only."""
+    groups = [len(offsets if left.dim() == 2 else left)] * (left.dim() == right.dim())
+    return left.new_empty(*groups, left.shape[-2], right.shape[-1])
+
+
+def fused_rms_norm(x: Tensor, shape: list[int], *_: Any) -> tuple[Tensor, Tensor]:
+    rows = *x.shape[: -len(shape)], *[1] * len(shape)
+    return x.new_empty(x.shape), x.new_empty(rows, dtype=torch.float32)
+
+
+def fused_gru_cell(_: Tensor, __: Tensor, hidden: Tensor, *___: Any) -> tuple[Tensor, Tensor]:
+    return torch.empty_like(hidden), hidden.new_empty(len(hidden), 5 * hidden.shape[1])
+
+
+def fused_gru_cell_backward(gradient: Tensor, _: Tensor, has_bias: bool) -> tuple[Any, ...]:
+    rows, gates = len(gradient), 3 * gradient.shape[1]
+    biases = [gradient.new_empty(gates) if has_bias else None for _ in range(2)]
+    both = gradient.new_empty(rows, gates), gradient.new_empty(rows, gates)
+    return *both, torch.empty_like(gradient), *biases
+
+
+# Results that the `meta` device does not give, or gives as another device would.
+SHAPES: dict[str, Any] = {
+    "grouped_mm": grouped_product,
+    "fused_rms_norm": fused_rms_norm,
+    "thnn_fused_gru_cell": fused_gru_cell,
+    "thnn_fused_gru_cell_backward": fused_gru_cell_backward,
+    "ctc_loss_backward": lambda _, scores, *__: torch.empty_like(scores),
+}
+
+
 def meta_results(op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
     """What the `meta` device gives, corrected where a real kernel differs."""
     args, kwargs = map_tensors(blank, (args, kwargs))
     if "device" in kwargs:
         kwargs["device"] = "meta"
     name = internals.name_of(op)
-    if name == "grouped_mm":  # of a mixture of experts; its meta kernel takes one dtype only
-        left, right = (t.to(torch.bfloat16) for t in args[:2])
-        return op(left, right, *args[2:], **kwargs).to(args[0].dtype)
+    if name in SHAPES:
+        return SHAPES[name](*args)
     try:
         results = op(*args, **kwargs)
     except NotImplementedError:  # there is no meta kernel, so run a real one on zeros
@@ -81,46 +117,116 @@ def is_channels_last(tensor: Tensor) -> bool:
     )
 
 
+def spread_evenly(indices: Tensor, source: Tensor, dim: int | None) -> Tensor:
+    """Each option is chosen in turn, as a well-balanced router would have it."""
+    options = source.numel() if dim is None or not source.dim() else source.shape[dim]
+    turns = torch.arange(indices.numel(), device="cpu") % max(1, options)
+    if dim is None or indices.dim() < max(1, source.dim()):
+        return turns.view(indices.shape)
+    return turns.view(indices.movedim(dim, -1).shape).movedim(-1, dim).contiguous()
+
+
 @dataclass
 class Shapes:
     # Layers repeat, so nearly every operation has been seen before.
     seen: dict[Hashable, Any] = field(default_factory=dict)
-    # Real storages into which a shadow was written.
+    # Real storages into which a fake tensor was written.
     spoiled: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
+    # Real storages whose values follow from a choice that `spread_evenly` made up.
+    chosen: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
+    used_a_choice: bool = False
+    beliefs: WeakKeyDictionary[Any, Belief] = field(default_factory=WeakKeyDictionary)
 
     def has_values(self, tensor: Tensor) -> bool:
-        return not isinstance(tensor, Shadow) and tensor.untyped_storage() not in self.spoiled
+        return type(tensor) is not FakeTensor and tensor.untyped_storage() not in self.spoiled
 
-    def run(self, op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
+    def belief_in(self, tensor: Tensor) -> Belief:
+        return self.beliefs.get(tensor.untyped_storage()) or Belief()
+
+    def spoil(self, tensors: Any) -> None:
+        real = [t for t in tensors_in(tensors) if type(t) is not FakeTensor]
+        self.spoiled.update(t.untyped_storage() for t in real)
+
+    def look_at(self, tensors: list[Tensor]) -> None:
+        """The step's course now depends on their values."""
+        self.used_a_choice |= any(t.untyped_storage() in self.chosen for t in tensors)
+
+    def run(self, op: Op, args: Any, kwargs: dict[str, Any], is_data: bool = False) -> Any:
+        """`is_data`: it works on a script's data set, which is computed whatever its size."""
         if internals.is_view(op):
             return internals.run_view(op, args, kwargs)
         if "device" in kwargs:
             kwargs = kwargs | {"device": torch.device("cpu"), "pin_memory": None}
-        args = self.with_checked_indices(op, args)
-        known = all(map(self.has_values, tensors_in((args, tuple(kwargs.values())))))
+        name, args = internals.name_of(op), self.with_checked_indices(op, args)
+        inputs = tensors_in((args, tuple(kwargs.values())))
+        unknown = [t for t in inputs if not self.has_values(t)]
         written = internals.written_by(op, args, kwargs)
-        if known and (written or READS_VALUES.intersection(op.tags)):
-            return op(*args, **kwargs)
-        if internals.name_of(op) == "is_all_true":  # torch's own checks, as in distributions
+        if not unknown:
+            reads_values = op is not aten.index.Tensor and READS_VALUES.intersection(op.tags)
+            if reads_values:
+                self.look_at(inputs)
+            if (
+                written
+                or reads_values
+                or is_data
+                or all(map(is_small, tensors_in(self.blank_results(op, args, kwargs))))
+            ):
+                try:
+                    return self.computed(op, args, kwargs, inputs, written)
+                except NotImplementedError:  # the kernel is CUDA's alone
+                    pass
+        if name == "is_all_true":  # torch's own checks, as in distributions
             return torch.ones((), dtype=torch.bool)
-        if internals.name_of(op) == "pack_padded_sequence" and self.has_values(args[1]):
+        if name == "pack_padded_sequence" and self.has_values(args[1]):
             rows, sizes = op(torch.zeros(args[0].shape[:2]), *args[1:])  # the lengths decide
-            return shadow_like(blank(args[0]).new_empty(len(rows), *args[0].shape[2:])), sizes
-        if torch.Tag.data_dependent_output in op.tags:
-            raise NeedsValues
-        real = [t for t in tensors_in(written) if not isinstance(t, Shadow)]
-        self.spoiled.update(t.untyped_storage() for t in real)
+            return fake_like(blank(args[0]).new_empty(len(rows), *args[0].shape[2:])), sizes
+        if name == "ctc_loss":
+            return self.ctc_results(*args[:4])
+        self.spoil(written)
         if internals.returns_nothing(op):
             return None
         results = self.blank_results(op, args, kwargs)
-        if known and all(map(is_small, tensors_in(results))):
-            return op(*args, **kwargs)
         if written and len(written) == len(tensors_in(results)):  # in place, or `out=`
             for tensor, result in zip(written, tensors_in(results), strict=True):
                 if tensor.shape != result.shape:
                     internals.run_view(aten.resize_.default, (tensor, result.shape), {})
             return written[0] if len(written) == 1 else tuple(written)
-        return map_tensors(shadow_like, results)
+        if name in CHOOSES:
+            return map_tensors(partial(self.choice, op, args, kwargs), results)
+        results = map_tensors(fake_like, results)
+        if isinstance(results, Tensor) and not results.is_floating_point():
+            belief = belief_after(name, list(map(self.belief_in, unknown)) or [Belief()])
+            self.beliefs[results.untyped_storage()] = belief
+        return results
+
+    def computed(
+        self, op: Op, args: Any, kwargs: Any, inputs: list[Tensor], written: Any
+    ) -> Any:
+        if op is aten.histc.default:  # on the CPU it takes no whole numbers
+            results = op(args[0].float(), *args[1:], **kwargs).to(args[0].dtype)
+        else:
+            results = op(*args, **kwargs)
+        if self.chosen and any(t.untyped_storage() in self.chosen for t in inputs):
+            self.chosen.update(t.untyped_storage() for t in tensors_in((results, written)))
+        return results
+
+    def choice(self, op: Op, args: Any, kwargs: Any, result: Tensor) -> Tensor:
+        is_index = result.dtype == torch.long and args[0].is_floating_point()
+        is_many = result.numel() > 1 or internals.name_of(op) == "topk"
+        if not (is_index and is_many and is_small(result)):
+            return fake_like(result)
+        dim = internals.by_name(op, args, kwargs).get("dim", -1)
+        indices = spread_evenly(result, args[0], dim)
+        self.chosen.add(indices.untyped_storage())
+        return indices
+
+    def ctc_results(self, scores: Tensor, labels: Tensor, _: Any, lengths: Any) -> Any:
+        """The loss of each example, and a table of its alignments with the longest label."""
+        is_known = not isinstance(lengths, Tensor) or self.has_values(lengths)
+        longest = int(torch.as_tensor(lengths).max()) if is_known else labels.shape[-1]
+        frames, batch, _ = scores.shape
+        new = blank(scores).new_empty
+        return fake_like(new(batch)), fake_like(new(batch, frames, 2 * longest + 1))
 
     def blank_results(self, op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
         key = op, signature(args), signature(tuple(kwargs.items()))
@@ -140,12 +246,22 @@ class Shapes:
             if (row := int(args[1].max())) >= len(args[0]):
                 raise IndexError(f"index {row} is outside an embedding of {len(args[0])} rows")
         elif op is aten.index.Tensor:
-            indices: list[Any] = []
-            for index in args[1]:
-                is_known = is_mask(index) and self.has_values(index)
-                indices += index.nonzero(as_tuple=True) if is_known else [index]
-            return args[0], indices
+            return args[0], [each for index in args[1] for each in self.places_in(index)]
         return args
+
+    def places_in(self, index: Any) -> Any:
+        if not is_mask(index):
+            return [index]
+        if self.has_values(index):
+            self.look_at([index])
+            if is_small(index):
+                return index.nonzero(as_tuple=True)
+            count = int(index.count_nonzero())
+        elif (belief := self.belief_in(index)).is_about_nan:
+            count = index.numel() * belief.is_true
+        else:
+            return [index]
+        return [fake_like(torch.empty(count, dtype=torch.long, device="meta"))] * index.dim()
 
 
 def is_mask(index: Tensor | None) -> bool:

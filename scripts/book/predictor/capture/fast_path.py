@@ -1,49 +1,71 @@
-"""For inference, torch's own transformer layers call one native function. They do not when a
-hook or a mode is watching, so the trace's copy is given that function's steps instead."""
+"""The steps of the one native function that torch's transformer layers call for inference."""
 
-from functools import partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
-from torch import nn
+from torch import Tensor
 
 from book.predictor.capture.internals import aten
+from book.predictor.capture.recorder import ACTIVE
 
 
-def imitate_on_cpu(model: Any) -> None:
-    for module in model.modules():
-        if is_fast(module):
-            module.forward = partial(attend, module)
-        is_layer = type(module) is nn.TransformerEncoderLayer
-        if is_layer and is_fast(module.self_attn) and module.activation_relu_or_gelu:
-            module.activation = (
-                aten.relu_ if module.activation_relu_or_gelu == 1 else aten.gelu_
-            )
-
-
-def is_fast(module: Any) -> bool:
-    return (
-        type(module) is nn.MultiheadAttention
-        and module.batch_first
-        and not module.training
-        and module.num_heads % 2 == 0
-        and module.in_proj_weight is not None
-        and module.in_proj_bias is not None
+def encoder_layer(x: Tensor, width: int, heads: int, *arguments: Any) -> Tensor:
+    projections, (is_gelu, norm_first, _) = arguments[:4], arguments[4:7]
+    norms, first, second, mask = (
+        arguments[7:11],
+        arguments[11:13],
+        arguments[13:15],
+        arguments[15:],
     )
 
+    def attend(x: Tensor) -> Tensor:
+        return attention(x, x, x, width, heads, *projections, mask[0] if mask else None, False)[
+            0
+        ]
 
-def attend(layer: Any, *args: Any, **options: Any) -> Any:
-    """Unlike the fused kernel that training uses, it holds all the scores at once."""
-    is_self_attention = len(args) == 3 and args[0] is args[1] is args[2] and args[0].dim() == 3
-    if not is_self_attention or options.get("need_weights", True):
-        return nn.MultiheadAttention.forward(layer, *args, **options)
-    packed = F.linear(args[0], layer.in_proj_weight, layer.in_proj_bias)
-    q, k, v = packed.unflatten(-1, (3, layer.num_heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
-    del packed
-    scores = q @ k.mT
-    is_masked = any(options.get(name) is not None for name in ("attn_mask", "key_padding_mask"))
-    scores = scores.softmax(-1) if is_masked else torch.softmax(scores, -1, out=scores)
-    torch.bmm(scores.flatten(0, 1), v.flatten(0, 1), out=q.flatten(0, 1))
-    del scores
-    return layer.out_proj(q.transpose(1, 2).flatten(2)), None
+    def feed_forward(x: Tensor) -> Tensor:
+        return F.linear((aten.gelu_ if is_gelu else aten.relu_)(F.linear(x, *first)), *second)
+
+    for block, norm in ((attend, norms[:2]), (feed_forward, norms[2:])):
+        if norm_first:
+            x = block(F.layer_norm(x, [width], *norm)).add_(x)
+        else:
+            x = F.layer_norm(block(x).add_(x), [width], *norm)
+    return x
+
+
+def attention(
+    x: Tensor,
+    _key: Tensor,  # torch takes this path for self-attention only
+    _value: Tensor,
+    width: int,
+    heads: int,
+    weight: Tensor,
+    bias: Tensor,
+    out_weight: Tensor,
+    out_bias: Tensor,
+    mask: Tensor | None = None,
+    need_weights: bool = True,
+    average: bool = True,
+    *_: Any,
+) -> tuple[Tensor, Any]:
+    """Unlike the kernels that training uses, it mostly holds all the scores at once."""
+    is_gpu, weights = ACTIVE.get().machine.is_gpu, None
+    packed = F.linear(x, weight, bias).unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+    if is_gpu and mask is None and not need_weights and width // heads % 8 == 0:
+        q = F.scaled_dot_product_attention(*packed)
+    else:
+        q, k, v = packed.contiguous()
+        del packed
+        scores = q @ k.mT
+        if mask is None:
+            torch.softmax(scores, -1, out=scores)
+        else:
+            mask = mask.to(torch.bool)  # which writes out a mask that was only expanded
+            scores = scores.softmax(-1)
+        torch.bmm(scores.flatten(0, 1), v.flatten(0, 1), out=q.flatten(0, 1))
+        if need_weights:
+            weights = scores.mean(1) if average else scores
+        del scores, mask
+    return F.linear(q.transpose(1, 2).flatten(2), out_weight, out_bias), weights

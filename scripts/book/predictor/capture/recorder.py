@@ -1,142 +1,207 @@
-"""Two modes that stand between a step and the kernels: one redirects calls, one records."""
+"""Below autograd: note each operation with its cost, and each storage with its lifetime."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import CodeType
 from typing import Any
 
 import torch
-import torch.nn.functional as F
-from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
-from torch.utils.weak import WeakIdKeyDictionary
+from torch import Tensor
 
 from book.errors import BookError
 from book.predictor import trace
-from book.predictor.capture import cpu, cuda, internals
+from book.predictor.capture import cpu, frames, internals
 from book.predictor.capture.costs import cost_of
-from book.predictor.capture.fake import Shapes, is_small, map_tensors, tensors_in
-from book.predictor.capture.internals import Op, Shadow, shadow_like
-from book.predictor.capture.ledger import Ledger
-from book.predictor.capture.step import Step
+from book.predictor.capture.cuda import habits
+from book.predictor.capture.fake import Shapes, map_tensors, tensors_in
+from book.predictor.capture.guesses import Guesses, belief_after
+from book.predictor.capture.internals import FakeTensor, Op, fake_like
+from book.predictor.capture.ledger import Entry, Ledger
 from book.predictor.hardware.machine import Machine
-from book.predictor.trace import LOSS, OPTIMIZER, Operation, Storage
+from book.predictor.trace import LOSS, OPTIMIZER, Cost, Operation, Storage
 
-# A real step does not run these, or runs them on the host alone.
-BOOKKEEPING = {"detach", "local_scalar_dense", "lift_fresh"}
-SEEN_THROUGH = (
-    F.multi_head_attention_forward,
-    Tensor.backward,  # checkpointing runs the forward pass again in here
-    torch.autograd.backward,
-    torch.autograd.grad,
-)
+MAX_OPERATIONS = 250_000  # a training step of a 405B Llama has 30,000
+# A real step does not run these.
+BOOKKEEPING = {"detach", "lift_fresh", "is_all_true"}
+DTYPES = {
+    d: str(d).removeprefix("torch.") for d in vars(torch).values() if type(d) is torch.dtype
+}
+ACTIVE: ContextVar["Recorder"] = ContextVar("recorder")
+
+
+class TooLong(BaseException):
+    """Not an `Exception`, which the code that is being traced might swallow."""
 
 
 class Recorder(internals.DispatchMode):
-    """Notes each operation with its cost, and each storage with its lifetime."""
-
-    def __init__(self, step: Step, machine: Machine, batch: int | None) -> None:
+    def __init__(self, machine: Machine, guesses: Guesses) -> None:
         super().__init__()
-        self.step, self.machine, self.batches = step, machine, (step.batch, batch)
-        self.shapes = Shapes()
+        self.machine, self.guesses, self.shapes = machine, guesses, Shapes()
         self.ledger = Ledger(rounding=512 if machine.is_gpu else 1)
-        self.stand_ins = WeakIdKeyDictionary()
+        self.adopt: Callable[[Tensor], Tensor] = self.as_data  # for a tensor from before
         self.operations: list[Operation] = []
         self.phase: str | None = None  # nothing is recorded between phases
+        self.on_host: bool | None = None  # where the running call puts its results, if known
         self.modules: list[str] = []  # those whose forward is running, outermost first
-        self.makers: dict[int | None, str] = {}  # the module that made each autograd node
+        self.makers: dict[int | None, tuple[str, bool]] = {}  # of each autograd node
+        self.compiled_code: CodeType | None = None  # of the wrapper that `torch.compile` makes
+        self.cuda_graphs = False
+        self.recomputes = False  # a forward pass ran again during the backward pass
+        self.is_training = True
+        self.has_data = False  # a script's data set is prepared for real
         self.last_sum: tuple[Storage, Storage] | None = None
 
-    def stand_in(self, twin: Tensor, role: str = "inputs", module: str = "") -> Tensor:
-        """This trace's own copy of a tensor that exists before the step."""
-        if twin not in self.stand_ins:
-            is_weight = isinstance(twin, nn.Parameter)
-            with internals.unobserved():
-                made = twin.detach() if is_weight or role != "inputs" else self.resized(twin)
-                made = shadow_like(made) if made.is_meta else made.clone()
-            made.requires_grad_(twin.requires_grad)
-            self.ledger.add(made, "weights" if is_weight else role, module, born=0)
-            self.stand_ins[twin] = internals.as_parameter(made) if is_weight else made
-        return self.stand_ins[twin]
-
-    def resized(self, tensor: Tensor) -> Tensor:
-        """An input or a tensor of labels, flattened or not, for another batch size."""
-        old, new = self.batches
-        tensor, rows = tensor.detach(), len(tensor) if tensor.dim() else 0
-        if (
-            not (old and new and rows)
-            or rows % old
-            or (rows > old and tensor.is_floating_point())
-        ):
-            return tensor
-        blank = tensor.new_empty((rows // old * new, *tensor.shape[1:]), device="meta")
-        if tensor.is_meta or not is_small(blank):
-            return blank
-        return tensor[torch.arange(len(blank), device="cpu") % rows]
-
     def own(self, tensor: Tensor) -> Tensor:
-        """Keeps the step off the reader's tensors, such as the labels that a loss refers to."""
-        if isinstance(tensor, Shadow) or self.ledger.find(tensor):
+        """The trace's tensor for one that the step names."""
+        if type(tensor) is FakeTensor or internals.is_transformed(tensor):
             return tensor
-        with internals.unobserved():
-            twin = self.step.twin_of(tensor)
-        return self.stand_in(twin)
+        if tensor.layout != torch.strided:
+            raise BookError("sparse tensors cannot be traced: use dense ones")
+        return tensor if self.ledger.find(tensor) else self.adopt(tensor)
+
+    def as_data(self, tensor: Tensor) -> Tensor:
+        self.allocate(tensor, "", on_host=self.machine.is_gpu)
+        return tensor
 
     def __torch_dispatch__(self, op: Op, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, name = kwargs or {}, internals.name_of(op)
         if op.namespace == "profiler":
             return op(*args, **kwargs)
-        if torch.is_inference_mode_enabled() and (composite := internals.composite_of(op)):
-            with self:  # without autograd, nothing has taken it apart yet
+        is_whole = torch.is_inference_mode_enabled() and name not in habits.ONE_KERNEL
+        if is_whole and (composite := internals.composite_of(op)):
+            with self, internals.intercepting():  # nothing has taken it apart yet
                 return composite(*args, **kwargs)
         if "sparse" in name:
             raise BookError("sparse tensors cannot be traced: use dense ones")
+        if "c10d" in op.namespace:
+            raise BookError(
+                "torch.distributed cannot be traced: explain the step of one process, "
+                "and give `devices` and `sharding`"
+            )
         with internals.no_function_modes():
-            is_read = name == "local_scalar_dense" and not self.shapes.has_values(args[0])
-            if is_read and self.current_module() == OPTIMIZER:
-                return 1  # such as a norm, which scales an update but changes no shape
             if name == "lift_fresh":  # torch.tensor(...), perhaps on the reader's numpy array
                 result = args[0].clone()
-            else:
-                args, kwargs = map_tensors(self.own, (args, kwargs))
-                result = self.shapes.run(op, args, kwargs)
-            if name == "mkldnn_rnn_layer" and self.step.loss:
-                result = (*result[:3], shadow_like(cpu.lstm_workspace(args[0], args[10])))
-            self.record(op, name, args, kwargs, result)
+                self.allocate(result, self.current_module()[0], self.machine.is_gpu)
+                return result
+            args, kwargs = map_tensors(self.own, (args, kwargs))
+            if torch.Tag.data_dependent_output in op.tags:
+                return self.value_of(op, args, kwargs)
+            inputs = tensors_in((args, tuple(kwargs.values())))
+            on_host = self.machine.is_gpu and self.runs_on_host(inputs)
+            is_data = self.has_data and on_host and bool(inputs)
+            result = self.shapes.run(op, args, kwargs, is_data)
+            if name == "mkldnn_rnn_layer" and self.is_training:
+                result = (*result[:3], fake_like(cpu.lstm_workspace(args[0], args[10])))
+            self.record(op, args, kwargs, inputs, result, on_host)
         return result
 
-    def record(self, op: Op, name: str, args: Any, kwargs: Any, result: Any) -> None:
-        ledger, module = self.ledger, self.current_module()
-        self.settle_last_sum()
-        role = "activations" if self.phase == "forward" or self.modules else "temporaries"
-        fresh = [t for t in tensors_in(result) if not ledger.find(t)]
-        blocks = [ledger.add(tensor, role, module, ledger.now) for tensor in fresh]
-        if self.phase is None or name in BOOKKEEPING:
-            return
-        if name == "add" and self.phase == "backward" and not self.modules:
-            first = ledger.find(args[0])
-            self.last_sum = (first, blocks[0]) if first else None
-        if self.machine.is_gpu:
-            scratch = cuda.scratch_bytes(self.machine, name, args)
-        else:
-            scratch = cpu.scratch_bytes(name, args, result)
-        if scratch:
-            blocks.append(Storage(scratch, "temporaries", module, ledger.now, ledger.now + 1))
-            ledger.blocks.append(blocks[-1])
-        cost = cost_of(op, args, kwargs, result)
-        sizes = tuple(block.bytes for block in blocks)
-        reads = self.described((args, tuple(kwargs.values())))
-        writes = self.described(internals.written_by(op, args, kwargs) or result)
-        self.operations.append(Operation(name, self.phase, module, cost, reads, writes, sizes))
-        ledger.now += 1
+    def runs_on_host(self, inputs: list[Tensor]) -> bool:
+        if self.on_host is not None:
+            return self.on_host
+        if not inputs:
+            return not internals.in_backward()
+        return all(self.ledger.of(tensor).on_host for tensor in inputs)
 
-    def described(self, tensors: Any) -> tuple[trace.Tensor, ...]:
-        return tuple(
-            trace.Tensor(
-                self.ledger.number_of(t),
-                tuple(t.shape),
-                t.stride(),
-                str(t.dtype).removeprefix("torch."),
-                t.itemsize,
+    def value_of(self, op: Op, args: Any, kwargs: Any) -> Any:
+        """As for `.item()` and `torch.equal`."""
+        inputs, name = tensors_in(args), internals.name_of(op)
+        self.wait_for(inputs[0], "item")
+        if not (unknown := [t for t in inputs if not self.shapes.has_values(t)]):
+            self.shapes.look_at(inputs)
+            return op(*args, **kwargs)
+        if name == "local_scalar_dense":
+            return self.guess(inputs[0])
+        belief = belief_after(name, list(map(self.shapes.belief_in, unknown)))
+        return self.guesses.value(torch.bool, belief, self.ledger.now)
+
+    def guess(self, tensor: Tensor) -> Any:
+        return self.guesses.value(tensor.dtype, self.shapes.belief_in(tensor), self.ledger.now)
+
+    def wait_for(self, tensor: Tensor, name: str, size: int | None = None) -> None:
+        """The host reads a tensor, and so must wait until the device has computed it."""
+        if self.machine.is_gpu and not self.ledger.of(tensor).on_host:
+            moved = tensor.itemsize if size is None else size
+            cost = Cost("transfer", 0, moved, DTYPES[tensor.dtype], waits=True)
+            self.append(name, cost, [tensor], [], [])
+
+    def allocate(self, tensor: Tensor, module: str, on_host: bool) -> Entry:
+        role = "activations" if self.phase == "forward" or self.modules else "temporaries"
+        entry = self.ledger.add(tensor, role, module, self.ledger.now, on_host)
+        if not on_host:
+            entry.charge()
+        return entry
+
+    def record(
+        self, op: Op, args: Any, kwargs: Any, inputs: list[Tensor], result: Any, on_host: bool
+    ) -> None:
+        ledger, name, module = self.ledger, internals.name_of(op), self.current_module()[0]
+        self.settle_last_sum()
+        fresh = [t for t in tensors_in(result) if not ledger.find(t)]
+        made = [self.allocate(tensor, module, on_host).storage for tensor in fresh]
+        if name in BOOKKEEPING:
+            return
+        written = tensors_in(internals.written_by(op, args, kwargs) or result)
+        ends = inputs[1::-1] if name == "copy_" else [*inputs[:1], *written[:1]]
+        is_move = name in ("to_copy", "copy_") and len(ends) == 2
+        is_move = is_move and ledger.of(ends[0]).on_host != ledger.of(ends[1]).on_host
+        cost = cost_of(op, args, kwargs, result)
+        if is_move:
+            name, cost = self.transfer(op, args, kwargs, *ends)
+        elif on_host and cost.kind != "view":
+            cost = Cost("host", cost.flops, cost.bytes, cost.dtype, calls=cost.calls)
+        elif cost.kind != "view":
+            for tensor in inputs:
+                # A model that was written for the CPU may leave out `device=`.
+                entry = ledger.of(tensor)
+                is_operand = cost.kind != "fill" and tensor.is_floating_point() and tensor.dim()
+                if is_operand or not entry.on_host:
+                    entry.charge()
+            if self.machine.is_gpu:
+                cost = habits.adjusted(cost, op, args, self.machine)
+                scratch = habits.scratch_bytes(self.machine, name, args)
+            else:
+                scratch = cpu.scratch_bytes(name, args, result)
+            if scratch and self.phase:
+                made.append(Storage(scratch, "temporaries", module, ledger.now, ledger.now + 1))
+                ledger.storages.append(made[-1])
+        if name == "add" and self.phase == "backward" and not self.modules:
+            self.last_sum = ledger.of(args[0]).storage, made[0]
+        self.append(name, cost, inputs, written, made)
+
+    def transfer(
+        self, op: Op, args: Any, kwargs: Any, source: Tensor, target: Tensor
+    ) -> tuple[str, Cost]:
+        """Only from or to pinned memory, and when asked, does a copy let the host go on."""
+        ends = self.ledger.of(source), self.ledger.of(target)
+        is_asked = internals.by_name(op, args, kwargs)["non_blocking"]
+        pins_its_result = ends[1].on_host and internals.name_of(op) == "to_copy"
+        waits = not (is_asked and (pins_its_result or any(end.is_pinned for end in ends)))
+        cost = Cost("transfer", 0, target.nbytes, DTYPES[target.dtype], waits=waits)
+        return "to_host" if ends[1].on_host else "to_device", cost
+
+    def append(
+        self, name: str, cost: Cost, reads: Any, writes: Any, made: list[Storage]
+    ) -> None:
+        if self.phase is None:
+            return
+        if len(self.operations) >= (self.guesses.limit or MAX_OPERATIONS):
+            raise TooLong
+        module, compiled = self.current_module()
+        line = str(frames.caller()) if cost.waits or cost.kind == "transfer" else ""
+        tensors = self.described(reads), self.described(writes)
+        sizes = tuple(storage.bytes for storage in made)
+        self.operations.append(
+            Operation(
+                name, self.phase, module, cost, *tensors, sizes, compiled=compiled, line=line
             )
-            for t in tensors_in(tensors)
+        )
+        self.ledger.now += 1
+
+    def described(self, tensors: list[Tensor]) -> tuple[trace.Tensor, ...]:
+        of = self.ledger.of
+        return tuple(
+            trace.Tensor(of(t).number, tuple(t.shape), t.stride(), DTYPES[t.dtype], t.itemsize)
+            for t in tensors
         )
 
     def settle_last_sum(self) -> None:
@@ -146,33 +211,19 @@ class Recorder(internals.DispatchMode):
             if first.died == total.born + 1 and first.bytes == total.bytes:
                 first.died = total.born
 
-    def current_module(self) -> str:
+    def current_module(self) -> tuple[str, bool]:
+        """Its name, and whether it is compiled."""
+        if self.phase == "backward":
+            last = self.operations[-1].module if self.operations else LOSS
+            module, compiled = self.makers.get(internals.running_node(), (last, False))
+            if not self.modules:
+                return module, compiled
+            self.recomputes = True
+        else:
+            code = self.compiled_code
+            compiled = bool(code) and any(frame.f_code is code for frame in frames.running())
         if self.phase == "update":
-            return OPTIMIZER
-        if self.phase == "backward" and not self.modules:
-            node = internals.running_node()
-            return self.makers.get(node) or self.operations[-1].module
-        module = self.modules[-1] if self.modules else LOSS
-        self.makers.setdefault(internals.newest_node(), module)
-        return module
-
-
-class Redirect(TorchFunctionMode):
-    """Above autograd: swaps the reader's tensors for stand-ins, and CPU calls for CUDA's."""
-
-    def __init__(self, recorder: Recorder) -> None:
-        super().__init__()
-        self.recorder = recorder
-
-    def __torch_function__(
-        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        args, kwargs = map_tensors(self.recorder.own, (args, kwargs or {}))
-        if function in SEEN_THROUGH:
-            with self:
-                return internals.seen_through(function)(*args, **kwargs)
-        if function is Tensor.tolist and not self.recorder.shapes.has_values(args[0]):
-            raise internals.NeedsValues
-        if self.recorder.machine.is_gpu:
-            return cuda.call(self.recorder.machine, function, args, kwargs)
-        return function(*args, **kwargs)
+            return OPTIMIZER, compiled
+        maker = self.modules[-1] if self.modules else LOSS, compiled
+        self.makers.setdefault(internals.newest_node(), maker)
+        return maker

@@ -1,55 +1,57 @@
 """What is to be explained: a model, its inputs, and perhaps a loss and an optimizer."""
 
-import copy
-import random
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
+from book.predictor.capture import internals, settings
 from book.predictor.capture.fake import is_small
-from book.predictor.capture.internals import tree_leaves, tree_map_only
+from book.predictor.capture.files import files_kept
+from book.predictor.capture.patching import patched
+from book.predictor.capture.reachable import Snapshot
 
-Convert = Callable[[Tensor], Tensor]
+MAX_MODULES = 50_000  # a 405B Llama has 1,700
 
 
 @dataclass(frozen=True)
 class Step:
+    """The reader's own objects. Use them only inside `isolated`."""
+
     model: nn.Module
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    loss: Callable[[Any], Tensor] | None = None
-    optimizer: Callable[..., torch.optim.Optimizer] | None = None
-    autocast: torch.dtype | None = None
-    # From each tensor of the reader's to its twin in a snapshot: a loss may refer to either.
-    twins: WeakIdKeyDictionary = field(default_factory=WeakIdKeyDictionary)
-
-    @property
-    def inputs(self) -> list[Tensor]:
-        return [t for t in tree_leaves((self.args, self.kwargs)) if torch.is_tensor(t)]
-
-    @property
-    def batch(self) -> int | None:
-        """The first dimension of the first input."""
-        return next((len(t) for t in self.inputs if t.dim()), None)
+    call: dict[str, Any]  # "args" and "kwargs"
+    loss: Callable[[Any], Tensor] | None
+    optimizer: Callable[..., torch.optim.Optimizer] | None
+    autocast: torch.dtype | None
+    snapshot: Snapshot
+    switches: list[Any]
+    inputs: list[Tensor]
+    state: list[tuple[str, Tensor]]  # the model's tensors, each with its module's name
+    # Each of the reader's tensors as it was when first met: its shape, and a few values.
+    templates: WeakIdKeyDictionary = field(default_factory=WeakIdKeyDictionary)
+    changes: tuple[Callable[[nn.Module], object], ...] = ()  # made to the model before a trace
+    parameter_dtype: torch.dtype | None = None  # in which FSDP gathers the weights
+    # What earlier traces have found out: of the values that the step reads, and, by their ids,
+    # which of the reader's tensors it uses, and which of those only in the loss.
+    known: dict[str, Any] = field(default_factory=dict)
+    used: set[int] = field(default_factory=set)
+    labels: set[int] = field(default_factory=set)
 
     def forward(self, device: str) -> Any:
         """The loss, or without one the model's output."""
-        with (
-            torch.set_grad_enabled(self.loss is not None),
-            torch.autocast(device, self.autocast, enabled=self.autocast is not None),
-        ):
-            try:
-                output = self.model(*self.args, **self.kwargs)
-                return checked_loss(self.loss(output)) if self.loss else output
-            finally:
-                torch.clear_autocast_cache()  # also when the caller is inside an autocast
+        with ExitStack() as stack:
+            stack.enter_context(torch.set_grad_enabled(self.loss is not None))
+            if self.autocast:
+                stack.enter_context(torch.autocast(device, self.autocast))
+            stack.callback(torch.clear_autocast_cache)  # also inside the caller's autocast
+            output = self.model(*self.call["args"], **self.call["kwargs"])
+            return checked_loss(self.loss(output)) if self.loss else output
 
     def new_optimizer(self) -> torch.optim.Optimizer | None:
         if self.optimizer is None:
@@ -59,47 +61,81 @@ class Step:
             raise BookError(f"`optimizer` must return an optimizer, not {describe(made)}")
         return made
 
-    def copied(self, state: Convert, inputs: Convert) -> "Step":
-        """The same step on a copy of the model, with other tensors in place of its own."""
-        memo = {id(t): state(t) for t in state_of(self.model)}
-        try:
-            model = copy.deepcopy(self.model, memo)
-        except Exception as error:
-            raise BookError(f"the model must allow `copy.deepcopy`: {error}") from None
-        args, kwargs = tree_map_only(Tensor, inputs, (self.args, self.kwargs))
-        args, kwargs = copy.deepcopy(  # an input may be a cache, which the model would extend
-            (args, kwargs),
-            {id(t): t for t in tree_leaves((args, kwargs)) if torch.is_tensor(t)},
+    def template_of(self, tensor: Tensor, is_state: bool = False) -> Tensor:
+        if tensor not in self.templates:
+            refuse_unusual(tensor)
+            with internals.unobserved(), torch.inference_mode(False):
+                made = template(tensor, is_state)
+            self.templates[tensor] = made.requires_grad_(tensor.requires_grad)
+        return self.templates[tensor]
+
+    @contextmanager
+    def isolated(self, device: str, convert: Callable[[Tensor], Tensor]) -> Iterator[None]:
+        """Inside, the step has other tensors, and nothing that it changes will last."""
+
+        def converted(tensor: Tensor) -> Tensor:
+            return convert(tensor) if tensor in self.templates else tensor
+
+        def print_nothing(_: Any, *values: Any, **__: Any) -> None:
+            "".join(map(str, values))  # which may read a tensor
+
+        silence = {"builtins.print": print_nothing, "logging.Logger.handle": lambda *_: None}
+        with ExitStack() as stack:
+            stack.enter_context(settings.own_settings(device, self.switches))
+            stack.enter_context(self.snapshot.installed(converted))
+            stack.enter_context(files_kept())
+            stack.enter_context(patched(silence))  # type: ignore[arg-type]
+            for change in self.changes:
+                change(self.model)
+            yield
+
+
+def template(tensor: Tensor, is_state: bool) -> Tensor:
+    """With values only where a model might branch on them."""
+    if not isinstance(tensor, nn.Parameter) and is_small(tensor):
+        if not tensor.is_meta:
+            return torch.empty_like(tensor, device="cpu").copy_(tensor.detach())
+        if not (is_state or tensor.is_floating_point() or tensor.is_complex()):
+            return torch.ones_like(tensor, device="cpu")  # a valid token, label and mask
+    return torch.empty_like(tensor, device="meta")
+
+
+def with_extras(made: Tensor, original: Tensor) -> Tensor:
+    """Its attributes and hooks, such as one that updates a weight during the backward pass."""
+    vars(made).update(vars(original))
+    seeing, after = internals.hooks_of(original) if made.requires_grad else ([], [])
+    for hook in seeing:
+        made.register_hook(hook)
+    for hook in after:
+        made.register_post_accumulate_grad_hook(hook)
+    return made
+
+
+def refuse_unusual(tensor: Tensor) -> None:
+    if nn.parameter.is_lazy(tensor):
+        raise BookError("the model has lazy modules: call it once, so that they have shapes")
+    if tensor.is_nested:
+        raise BookError("nested tensors cannot be traced: pad them")
+    if tensor.layout != torch.strided:
+        raise BookError("sparse tensors cannot be traced: use dense ones")
+    if tensor.is_quantized:
+        raise BookError(
+            "quantized tensors cannot be traced: explain the model before that step"
         )
-        return Step(model, args, kwargs, self.loss, self.optimizer, self.autocast, self.twins)
-
-    def twin_of(self, tensor: Tensor, is_input: bool = True) -> Tensor:
-        """The tensor as it is now, with its values only where a model might branch on them."""
-        if tensor in self.twins:
-            return self.twins[tensor]
-        if tensor.layout != torch.strided:
-            raise BookError("sparse tensors cannot be traced: use dense ones")
-        is_weight = isinstance(tensor, nn.Parameter)
-        if is_weight or not is_small(tensor):
-            twin = torch.empty_like(tensor, device="meta")
-        elif tensor.is_meta and is_input and not tensor.is_floating_point():
-            twin = torch.ones_like(tensor, device="cpu")  # a valid token, label and mask
-        else:
-            twin = tensor.detach().to("meta" if tensor.is_meta else "cpu", copy=True)
-        twin.requires_grad_(tensor.requires_grad)
-        twin = nn.Parameter(twin, tensor.requires_grad) if is_weight else twin
-        return self.twins.setdefault(tensor, twin)
-
-    def snapshot(self) -> "Step":
-        """A copy without weights, which later changes to the reader's model do not reach."""
-        return self.copied(lambda t: self.twin_of(t, is_input=False), self.twin_of)
+    if type(tensor).__torch_dispatch__ is not Tensor.__torch_dispatch__:
+        raise BookError(f"a {type(tensor).__name__} cannot be traced: use plain tensors")
 
 
-def state_of(model: nn.Module) -> list[Tensor]:
-    """Parameters, buffers, and tensors that are plain attributes; each once."""
-    attributes = tree_leaves([vars(module) for module in model.modules()])
-    found = [*model.parameters(), *model.buffers(), *filter(torch.is_tensor, attributes)]
-    return list({id(tensor): tensor for tensor in found}.values())
+def refuse_unusual_module(module: nn.Module) -> None:
+    if isinstance(module, torch.jit.ScriptModule):
+        raise BookError("TorchScript cannot be traced: pass the module from before torch.jit")
+    if isinstance(module, nn.parallel.DistributedDataParallel):
+        raise BookError("for DistributedDataParallel, pass its `.module` and give `devices`")
+    if type(module).__module__.startswith("torch.ao.nn.quantized"):
+        raise BookError(
+            "a model quantized by torch.ao (quantize_dynamic, convert) cannot be traced: "
+            "explain it as it was before quantisation"
+        )
 
 
 def describe(thing: object) -> str:
@@ -118,11 +154,11 @@ def checked_loss(loss: Any) -> Tensor:
     return loss
 
 
-def checked_step(model: Any, inputs: Any, loss: Any, optimizer: Any, autocast: Any) -> Step:
+def check_arguments(model: Any, loss: Any, optimizer: Any, autocast: Any) -> None:
     if not isinstance(model, nn.Module):
         raise BookError(f"`model` must be an nn.Module, not {describe(model)}")
-    if any(map(nn.parameter.is_lazy, state_of(model))):
-        raise BookError("the model has lazy modules: call it once, so that they have shapes")
+    if next(islice(model.modules(), MAX_MODULES, None), None) is not None:
+        raise BookError(f"the model has more than {MAX_MODULES:,} modules, which is the limit")
     if loss is not None and not callable(loss):
         raise BookError("`loss` must be a function from the model's output to a scalar")
     if optimizer is not None and not callable(optimizer):
@@ -134,33 +170,34 @@ def checked_step(model: Any, inputs: Any, loss: Any, optimizer: Any, autocast: A
         raise BookError("an `optimizer` needs a `loss`, such as `lambda output: output.mean()`")
     if autocast not in (None, torch.float16, torch.bfloat16):
         raise BookError(f"`autocast` must be torch.float16 or torch.bfloat16, not {autocast!r}")
+
+
+def checked_step(model: Any, inputs: Any, loss: Any, optimizer: Any, autocast: Any) -> Step:
+    """The step as it is now. Later changes to the reader's objects do not reach it."""
+    check_arguments(model, loss, optimizer, autocast)
     if isinstance(inputs, Mapping):
-        return Step(model, (), dict(inputs), loss, optimizer, autocast)
-    if not isinstance(inputs, Tensor | tuple | list):
-        raise BookError(
-            f"`inputs` must be a tensor, a tuple or a mapping, not {describe(inputs)}"
+        call = {"args": (), "kwargs": dict(inputs)}
+    else:
+        call = {"args": inputs if type(inputs) is tuple else (inputs,), "kwargs": {}}
+    with settings.LOCK:  # another thread's trace may have its tensors in this model
+        snapshot = Snapshot(model)
+        given = [t for t in snapshot.walk(call) if not isinstance(t, nn.Parameter)]
+        if not (given or isinstance(inputs, Tensor | Mapping | tuple | list)):
+            raise BookError(
+                f"`inputs` must be a tensor, a tuple or a mapping, not {describe(inputs)}"
+            )
+        others = snapshot.walk([model, loss, optimizer, internals.global_hooks()])
+        state = []
+        for name, module in model.named_modules():
+            refuse_unusual_module(module)
+            state += [(name, t) for t in (*module.parameters(False), *module.buffers(False))]
+        step = Step(
+            model, call, loss, optimizer, autocast, snapshot, settings.switches(), given, state
         )
-    args = inputs if type(inputs) is tuple else (inputs,)
-    return Step(model, args, {}, loss, optimizer, autocast)
-
-
-@contextmanager
-def own_settings(device: str) -> Iterator[None]:
-    """Ordinary autograd and fixed seeds inside the block; the caller's own again after it."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    was_autocast = torch.is_autocast_enabled(device)
-    try:  # not a nested `torch.autocast`, inside which the 16-bit weights would never be freed
-        torch.set_autocast_enabled(device, False)
-        with (
-            torch.random.fork_rng([torch.cuda.current_device()] if device == "cuda" else []),
-            torch.inference_mode(False),
-            torch.enable_grad(),
-            nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu"),
-        ):
-            for seed in (random.seed, np.random.seed, torch.default_generator.manual_seed):
-                seed(0)
-            yield
-    finally:
-        torch.set_autocast_enabled(device, was_autocast)
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        for tensor in given:
+            step.template_of(tensor)
+        # Autograd must never meet one of these. Any other is replaced at its first use.
+        weights = [t for t in others if t.requires_grad or isinstance(t, nn.Parameter)]
+        for tensor in [t for _, t in state] + weights:
+            step.template_of(tensor, is_state=True)
+    return step

@@ -1,118 +1,152 @@
-"""Run a step on shadows, and keep what a machine would have had to do."""
+"""Run a step on fake tensors, and keep what a machine would have had to do."""
 
-import sysconfig
-import traceback
-from pathlib import Path
-from typing import Any
+from functools import partial
 
 import torch
-from torch import nn
-from torch.optim import Optimizer
+from torch import Tensor, nn
+from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
-from book.predictor.capture import cuda, fast_path
+from book.predictor.capture import internals
+from book.predictor.capture.assumptions import about_optimizer, about_trace
+from book.predictor.capture.batching import Batch
+from book.predictor.capture.failure import failure
 from book.predictor.capture.fake import tensors_in
-from book.predictor.capture.internals import NeedsValues, tree_leaves
-from book.predictor.capture.recorder import Recorder, Redirect
-from book.predictor.capture.step import Step, own_settings
+from book.predictor.capture.guesses import Guesses, with_guesses
+from book.predictor.capture.recorder import Recorder, TooLong
+from book.predictor.capture.session import recording
+from book.predictor.capture.step import Step, with_extras
 from book.predictor.hardware.machine import Machine
-from book.predictor.trace import MODEL, OPTIMIZER, Trace
+from book.predictor.trace import MODEL, OPTIMIZER, Storage, Trace
+
+PLACES = {"forward": "the loss", "backward": "the backward pass"}
+
+
+class StandIns:
+    """This trace's own copy of each tensor that exists before the step."""
+
+    def __init__(
+        self, step: Step, recorder: Recorder, resize: tuple[Batch, int] | None
+    ) -> None:
+        self.step, self.recorder, self.resize = step, recorder, resize
+        self.made = WeakIdKeyDictionary()
+        self.modules = {id(tensor): name or MODEL for name, tensor in reversed(step.state)}
+        self.inputs = set(map(id, step.inputs))
+        self.storages: dict[int, Storage] = {}
+
+    def __call__(self, tensor: Tensor) -> Tensor:
+        if tensor not in self.made:
+            with internals.unobserved(), torch.inference_mode(False):
+                self.made[tensor] = self.new(tensor)
+        return self.made[tensor]
+
+    def new(self, tensor: Tensor) -> Tensor:
+        step, recorder = self.step, self.recorder
+        made, module = step.template_of(tensor).detach(), self.modules.get(id(tensor))
+        is_weight, is_input = isinstance(tensor, nn.Parameter), id(tensor) in self.inputs
+        if recorder.phase == "forward" and not (recorder.modules or is_weight or is_input):
+            step.labels.add(id(tensor))
+        is_label = id(tensor) in step.labels
+        if is_weight and module and step.parameter_dtype and made.is_floating_point():
+            made = made.to(step.parameter_dtype)
+        if self.resize and (is_input or is_label):
+            made = self.resize[0].resized(made, self.resize[1], is_label)
+        made = internals.fake_like(made) if made.is_meta else made.clone()
+        made.requires_grad_(step.template_of(tensor).requires_grad)
+        # Such as an optimizer's count of its steps.
+        is_counter = not (module or is_input or is_weight or tensor.dim()) and tensor.is_cpu
+        role = "weights" if module or is_weight else "inputs"
+        on_host = is_counter and recorder.machine.is_gpu
+        entry = recorder.ledger.add(made, role, module or MODEL * is_weight, 0, on_host)
+        entry.storage.is_buffer = bool(module) and not is_weight
+        self.storages[id(tensor)] = entry.storage
+        if module or is_input:  # any other takes memory only if the step uses it
+            entry.charge()
+        return with_extras(internals.as_parameter(made) if is_weight else made, tensor)
 
 
 def trace(
-    step: Step, machine: Machine, batch: int | None = None, accumulating: bool = False
+    step: Step,
+    machine: Machine,
+    resize: tuple[Batch, int] | None = None,
+    accumulating: bool = False,
 ) -> Trace:
-    """`step` is a snapshot. If `accumulating`, earlier micro-batches left gradients."""
-    recorder = Recorder(step, machine, batch)
-    with own_settings("cpu"), torch.compiler.set_stance("force_eager"):
-        for name, module in step.model.named_modules():
-            for tensor in (*module.parameters(False), *module.buffers(False)):
-                recorder.stand_in(tensor, "weights", name or MODEL)
-        copy = step.copied(lambda t: recorder.stand_in(t, "weights", MODEL), recorder.stand_in)
-        if not (machine.is_gpu or step.loss or step.autocast):
-            fast_path.imitate_on_cpu(copy.model)
-        follow_modules(copy.model, recorder)
+    """If `accumulating`, earlier micro-batches have left their gradients."""
+    return with_guesses(partial(trace_once, step, machine, resize, accumulating), step.known)
+
+
+def trace_once(
+    step: Step,
+    machine: Machine,
+    resize: tuple[Batch, int] | None,
+    accumulating: bool,
+    guesses: Guesses,
+) -> Trace:
+    recorder = Recorder(machine, guesses)
+    recorder.adopt = stand_ins = StandIns(step, recorder, resize)
+    recorder.is_training = step.loss is not None
+    with step.isolated("cpu", stand_ins):
+        modules = dict(step.model.named_modules())
+        names = {id(module): name for name, module in modules.items()}
+        labels = {key: name or MODEL for key, name in names.items()}
         try:
-            with Redirect(recorder), recorder:
-                run_phases(copy, recorder, accumulating)
+            with recording(recorder, lambda module: labels.get(id(module))):
+                assumed = run_phases(step, recorder, accumulating)
         except BookError:
             raise
-        except Exception as error:
-            raise BookError(failure(error, copy.model, recorder)) from None
-    recorder.ledger.alive.clear()  # what is alive now outlives the step
-    classes = {name: type(module).__name__ for name, module in step.model.named_modules()}
-    return Trace(recorder.operations, recorder.ledger.blocks, classes)
+        except (Exception, TooLong) as error:
+            place = PLACES.get(recorder.phase or "", "the optimizer")
+            raise failure(error, place, names) from None
+        finally:
+            recorder.ledger.alive.clear()  # what is alive now outlives the step
+        inputs = [stand_ins(tensor) for tensor in step.inputs]
+        assumed = about_trace(step.model, inputs, recorder) | assumed
+    step.used.update(key for key, storage in stand_ins.storages.items() if storage.bytes)
+    classes = {name: type(module).__name__ for name, module in modules.items()}
+    storages = recorder.ledger.storages
+    return Trace(
+        recorder.operations, storages, classes, assumed, cuda_graphs=recorder.cuda_graphs
+    )
 
 
-def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> Optimizer | None:
-    def mark(tensors: Any, role: str, module: str | None = None) -> None:
-        for block in filter(None, map(recorder.ledger.find, tensors_in(tensors))):
-            block.role, block.module = role, module or block.module
-            block.born = 0 if role == "optimizer" else block.born
+def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, str]:
+    def mark(tensors: object, role: str, module: str | None) -> None:
+        with internals.no_function_modes():
+            recorder.ledger.mark(list(map(recorder.own, tensors_in(tensors))), role, module)
 
+    def mark_gradients() -> None:
+        for parameter, module in owners.items():
+            mark(parameter.grad, "gradients", module)
+
+    named = step.model.named_parameters()
+    owners: dict[Tensor, str] = {
+        parameter: name.rpartition(".")[0] or MODEL for name, parameter in named
+    }
     recorder.modules.append(OPTIMIZER)
     optimizer = step.new_optimizer()
     recorder.modules.pop()
-    if optimizer and recorder.machine.is_gpu:
-        cuda.prefer_foreach(optimizer)
-    for parameter in step.model.parameters():
+    for parameter in owners:
         if accumulating and parameter.requires_grad:
             parameter.grad = torch.zeros_like(parameter)
 
     recorder.phase = "forward"
-    loss = step.forward("cpu")
+    loss = step.forward(recorder.machine.device)
     if step.loss is None:
-        return None
+        return {}
     recorder.phase = "backward"
     loss.backward()
-    for name, parameter in step.model.named_parameters():
-        mark(parameter.grad, "gradients", name.rpartition(".")[0] or MODEL)
-    if optimizer:
-        recorder.phase = None
-        recorder.modules.append(OPTIMIZER)
-        optimizer.step()  # a first update makes the state, which a later step finds ready
-        recorder.modules.pop()
-        mark(tree_leaves(list(optimizer.state.values())), "optimizer")
-        recorder.phase = "update"
-        optimizer.step()
-        optimizer.zero_grad()
-    return optimizer
-
-
-def follow_modules(model: nn.Module, recorder: Recorder) -> None:
-    """Hooks on the copy keep `recorder.modules` up to date."""
-    running = recorder.modules
-
-    def leave(*_: Any) -> None:
-        running.pop()
-
-    for name, module in model.named_modules():
-        if not isinstance(module, torch.jit.ScriptModule):
-            module.register_forward_pre_hook(
-                lambda *_, name=name: running.append(name or MODEL), prepend=True
-            )
-            module.register_forward_hook(leave, always_call=True)
-
-
-def failure(error: Exception, model: nn.Module, recorder: Recorder) -> str:
-    """One message: which module, which line of the reader's, and what went wrong."""
-    names = {id(module): name for name, module in model.named_modules()}
-    ours = tuple(str(Path(file).parent) for file in (torch.__file__, Path(__file__).parent))
-    places = {"forward": "the loss", "backward": "the backward pass"}
-    place = places.get(recorder.phase or "", "the optimizer")
-    line = ""
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        module, file = frame.f_locals.get("self"), frame.f_code.co_filename
-        if id(module) in names:
-            name = f"module '{names[id(module)]}'" if names[id(module)] else "the model"
-            place = f"{name} ({type(module).__name__})"
-        if not file.startswith(ours) and str(Path(file).parent) != sysconfig.get_path("stdlib"):
-            source = traceback.FrameSummary(file, number, "").line
-            line = f"\n  {file}, line {number}: {source}"
-    if isinstance(error, NeedsValues):
-        return (
-            f"{place} needs the values in a tensor, and a trace has only its shape:{line}\n"
-            "Use torch.where or a mask in place of a branch or a selection, "
-            "or fix the choice while you call explain."
-        )
-    return f"{place} failed: {error or type(error).__name__}{line}"
+    mark_gradients()
+    if not optimizer:
+        return {"optimizer": "none"}
+    recorder.phase = None
+    recorder.modules.append(OPTIMIZER)
+    optimizer.step()  # a first update makes the state, which a later step finds ready
+    recorder.modules.pop()
+    for weight, state in optimizer.state.items():
+        mark(internals.tree_leaves(state), "optimizer", owners.get(weight))
+    for storage in recorder.ledger.storages:
+        storage.born *= storage.role != "optimizer"
+    recorder.phase = "update"
+    optimizer.step()
+    optimizer.zero_grad()
+    return about_optimizer(optimizer, recorder.operations)

@@ -19,11 +19,11 @@ from book.files import digest, read_cached, read_text, write_cached
 from book.predictor.capture import costs
 from book.predictor.capture.costs import cost_of
 from book.predictor.capture.internals import DispatchMode, Op
-from book.predictor.capture.step import own_settings
+from book.predictor.capture.settings import own_settings
 from book.predictor.hardware.machine import Machine, from_constants
+from book.predictor.hardware.probes import memory_of, seconds_for
 from book.predictor.pricing.cpu import kernel_name
 from book.predictor.trace import Cost
-from book.predictor.workloads.real_run import memory_of, seconds_for
 from book.project import Project
 
 Work = Callable[[], object]

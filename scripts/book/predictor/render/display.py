@@ -29,7 +29,13 @@ def as_text(parts: Iterable[Part]) -> str:
         else p
         for p in parts
     ]
-    return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in drawn if lines)
+    blocks = ("\n".join(printable(line).rstrip() for line in lines) for lines in drawn if lines)
+    return "\n\n".join(blocks)
+
+
+def printable(text: str) -> str:
+    """A module's name may hold anything, such as codes that a terminal would obey."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def text_table(table: Table) -> list[str]:
@@ -39,7 +45,8 @@ def text_table(table: Table) -> list[str]:
         pad = str.ljust if index in (0, len(table.header) - 1) else str.rjust
         columns.append([pad(cell, max(map(len, cells))) for cell in cells])
     lines = ["  ".join(cells) for cells in zip(*columns, strict=True)]
-    return lines + [f"  {a}  {b}" for a, b in zip(columns[0][1:], table.links, strict=False)]
+    links = zip(columns[0][1:], table.links, strict=False)
+    return lines + [f"  {name}  {link}" for name, link in links if link]
 
 
 def text_picture(picture: Picture, columns: int = 64, height: int = 5) -> list[str]:
@@ -71,7 +78,7 @@ def as_html(parts: Iterable[Part]) -> str:
 def html_table(table: Table) -> str:
     def row(tag: str, cells: list[str], link: str = "") -> str:
         first, *middle, last = map(escape, cells)
-        first = f'<a href="{escape(link)}">{first}</a>' if link else first
+        last = f'<a href="{escape(link)}">{last}</a>' if link else last
         sides = [(first, "left"), *((cell, "right") for cell in middle), (last, "left")]
         style = "padding:.15em .6em;text-align:"
         return "".join(f'<{tag} style="{style}{side}">{cell}</{tag}>' for cell, side in sides)

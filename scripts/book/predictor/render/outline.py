@@ -54,12 +54,11 @@ def work(flops: float) -> str:
 
 
 def page_url(page: str, language: str) -> str:
-    """In the published book if BOOK_REPO names it, and else where `book serve` puts it."""
+    """In the published book, if BOOK_REPO names it."""
     owner, _, name = os.environ.get("BOOK_REPO", "").partition("/")
     host = f"{owner.lower()}.github.io"
-    folder = "" if name.lower() == host else f"{name}/"
-    root = f"https://{host}/{folder}" if name else "http://127.0.0.1:8000/"
-    return root + ("" if language == "vi" else f"{language}/") + page
+    root = f"https://{host}/" + ("" if name.lower() == host else f"{name}/")
+    return root + ("" if language == "vi" else f"{language}/") + page if name else ""
 
 
 def outline(report: Prediction, language: str) -> Iterator[Part]:
@@ -89,7 +88,10 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
     if room := machine.room_bytes:
         batch = report.largest_batch
         largest = "largest" if batch else "none fits" if batch == 0 else "no largest"
-        verdict = word("fits" if report.fits else "too large", size(room))
+        largest = largest if report.workload.batch else "no batch"
+        verdict = word(
+            "too large" if report.verdict == "no" else str(report.verdict), size(room)
+        )
         yield f"{verdict} {word(largest, batch)}"
     else:
         yield word("no size")
@@ -99,6 +101,8 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
         names = ", ".join(name for name, seconds in blame.most_common(3) if seconds)
         share = f"{report.total.limits[bound] / report.seconds:.0%}"
         yield word("bound by", word(bound), share, names)
+    assumed = (word(f"assumed {name}", value) for name, value in report.assumed.items())
+    yield word("assumed", "; ".join(assumed))
     if real := report.measured:
         yield word(
             "measured",
@@ -164,7 +168,7 @@ def alive_table(report: Prediction, language: str, labels: dict[str, str]) -> Ta
 
 
 def remedy_parts(report: Prediction, language: str) -> Iterator[Part]:
-    word, room = partial(say, language), report.machine.room_bytes
+    word = partial(say, language)
 
     def change(text: str, new: float, old: float) -> str:
         return f"{text} ({new / old - 1:+z.0%})" if old else text
@@ -177,8 +181,9 @@ def remedy_parts(report: Prediction, language: str) -> Iterator[Part]:
             continue
         time = "≥ " * remedy.is_bound + duration(remedy.seconds)
         memory = change(size(peak), peak, report.peak_bytes) if peak else ""
-        fits = word("yes" if peak <= room else "no") if peak and room else ""
-        table.rows.append([name, change(time, remedy.seconds, report.seconds), memory, fits])
+        cells = name, change(time, remedy.seconds, report.seconds), memory
+        verdict = word(f"verdict {remedy.verdict}") if remedy.verdict else ""
+        table.rows.append([*cells, verdict, word(f"page {remedy.name}")])
         table.links.append(page_url(remedy.page, language))
     if table.rows:
         yield table

@@ -10,6 +10,10 @@ WORDS = {
         "{}: {}, mức bộ nhớ cao nhất {} (ước tính)",
     ),
     "fits": ("It fits in the {} free for tensors.", "Đủ bộ nhớ: máy có {} dành cho tensor."),
+    "tight": (
+        "It is tight: the tensors fit in the {} free, but the allocator may need more.",
+        "Sát giới hạn: các tensor vừa với {} còn trống, nhưng bộ cấp phát có thể cần thêm.",
+    ),
     "too large": (
         "It does not fit in the {} free for tensors.",
         "Không đủ bộ nhớ: máy chỉ có {} dành cho tensor.",
@@ -27,8 +31,32 @@ WORDS = {
         "Ngay cả batch một mẫu cũng không vừa bộ nhớ.",
     ),
     "no largest": (
-        "The largest batch was not found: other sizes could not be traced.",
-        "Không tìm được cỡ batch lớn nhất, vì không thể lần theo vết với cỡ batch khác.",
+        "The largest batch was not found: not every size could be traced.",
+        "Không tìm được cỡ batch lớn nhất, vì có cỡ không lần vết được.",
+    ),
+    "no batch": (
+        "To find the largest batch, say which dimension it is with batch_dim.",
+        "Muốn tìm cỡ batch lớn nhất, hãy dùng batch_dim để chỉ ra chiều nào là batch.",
+    ),
+    "assumed": ("Assumed: {}.", "Giả định: {}."),
+    # The keys of `assumed`, and those of its values that are words.
+    "assumed machine": ("{}", "{}"),
+    "assumed class": ("{}", "{}"),
+    "assumed inputs": ("inputs {}", "đầu vào {}"),
+    "assumed batch": ("a batch of {}", "batch {} mẫu"),
+    "assumed batch_dim": ("batch_dim={}", "batch_dim={}"),
+    "assumed weights": ("weights in {}", "trọng số {}"),
+    "assumed products": ("products in {}", "nhân ma trận bằng {}"),
+    "assumed attention": ("{} attention", "attention kiểu {}"),
+    "assumed compiled": ("{}", "{}"),
+    "assumed checkpointing": ("checkpointing", "có lưu điểm kích hoạt"),
+    "assumed optimizer": ("optimizer {}", "bộ tối ưu {}"),
+    "assumed state": ("its state in {}", "trạng thái bộ tối ưu {}"),
+    "assumed accumulation": ("{} micro-batches to an update", "{} batch nhỏ mỗi lần cập nhật"),
+    "assumed values": ("values read at {}", "giá trị đọc tại {}"),
+    "assumed choices": (
+        "topk and argmax choose each option in turn",
+        "topk và argmax chọn đều mọi phương án",
     ),
     "bound by": ("Bound by {} ({}), mostly in {}.", "Bị giới hạn bởi {} ({}), chủ yếu ở {}."),
     "measured": (
@@ -57,15 +85,31 @@ WORDS = {
     "gradients": ("gradients", "gradient"),
     "activations": ("activations", "giá trị kích hoạt"),
     "temporaries": ("temporaries", "tensor tạm"),
-    "remedies": ("What would help|Time|Peak|Fits", "Cách khắc phục|Thời gian|Mức cao nhất|Vừa"),
+    "remedies": (
+        "What would help|Time|Peak|Fits|In the book",
+        "Cách khắc phục|Thời gian|Mức cao nhất|Vừa|Xem trong sách",
+    ),
     "autocast": ("autocast", "autocast"),
     "checkpointing": ("checkpointing", "lưu điểm kích hoạt"),
     "accumulation": ("accumulation", "tích luỹ gradient"),
     "fused_optimizer": ("fused optimizer", "bộ tối ưu dạng hợp nhất"),
     "fusion": ("fusion", "hợp nhất"),
     "cuda_graphs": ("CUDA graphs", "CUDA graph"),
-    "yes": ("yes", "có"),
-    "no": ("no", "không"),
+    "page autocast": ("Mixed precision", "Độ chính xác hỗn hợp"),
+    "page checkpointing": ("The memory wave", "Con sóng bộ nhớ"),
+    "page accumulation": (
+        "Five controls on gradient flow",
+        "Năm cách điều khiển luồng gradient",
+    ),
+    "page fused_optimizer": ("A slow step", "Một bước chạy chậm"),
+    "page fusion": ("Fusion", "Hợp nhất"),
+    "page cuda_graphs": (
+        "Eager execution and its tax",
+        "Thực thi tức thời và khoản thuế của nó",
+    ),
+    "verdict fits": ("yes", "có"),
+    "verdict tight": ("tight", "sát"),
+    "verdict no": ("no", "không"),
     "bounds": (
         "≥ marks a bound: the best that the remedy could do. The others were traced.",
         "Dấu ≥ chỉ cận dưới (mức tốt nhất có thể). Các dòng khác có được nhờ lần theo vết.",
@@ -110,10 +154,6 @@ WORDS = {
     "emulated": (
         "This GPU has no bfloat16 arithmetic, so it is priced as float32. Use float16.",
         "GPU này không có mạch tính bfloat16, nên ta tính như float32. Hãy dùng float16.",
-    ),
-    "eval mode": (
-        "The model is in eval mode, so dropout is off. To count it, call train() first.",
-        "Mô hình đang ở chế độ eval nên không có dropout. Nếu cần, hãy gọi train() trước.",
     ),
     "float64": (
         "float64 is priced at the rate of float32; it can be many times slower.",

@@ -1,95 +1,118 @@
 """One step of a module, and the changes to it that might help."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from math import sqrt
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import torch
-from torch import nn
-from torch.utils.checkpoint import checkpoint
 
-from book.predictor.capture.step import Step
+from book.errors import BookError
+from book.predictor.capture.batching import Batch
+from book.predictor.capture.step import Step, checked_step
 from book.predictor.capture.tracer import trace
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.accumulate import accumulated
 from book.predictor.trace import PRODUCTS, Trace
+from book.predictor.workloads import checkpointing
+from book.predictor.workloads.independence import batch_in
 
 
 @dataclass(frozen=True)
 class ModuleStep:
     step: Step
-    batch: int | None
+    named_dim: int | None = None  # the batch's dimension, if the reader has said it
     accumulate: int = 1
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    size: int | None = None  # of the batch, if it is not that of the inputs
+    traces: list[tuple[Machine, Any, Trace]] = field(default_factory=list, init=False)
+
+    @cached_property
+    def layout(self) -> Batch | None:
+        if self.named_dim is not None:
+            return Batch.of(self.step.inputs, self.named_dim)
+        machine = self.traces[0][0] if self.traces else Machine("any", 1, 1)
+        return batch_in(self.step.inputs, partial(self.resized, machine))
+
+    @property
+    def batch(self) -> int | None:
+        return self.size or (self.layout.size if self.layout else None)
+
+    @property
+    def batch_dim(self) -> int | None:
+        return self.layout.dim if self.layout else None
+
+    def resized(self, machine: Machine, resize: tuple[Batch, int] | None) -> Trace:
+        for other, key, traced in self.traces:
+            if (other, key) == (machine, resize):
+                return traced
+        traced = trace(self.step, machine, resize, self.accumulate > 1)
+        self.traces[2:] = []  # the first, and the one that found the batch, are asked for again
+        self.traces.append((machine, resize, traced))
+        return traced
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
-        traced = trace(self.step, machine, batch or self.batch, self.accumulate > 1)
+        size, resize = batch or self.size, None
+        if size and self.layout and size != self.layout.size:
+            resize = self.layout, size
+        traced = self.resized(machine, resize)
+        repeats = {"accumulation": str(self.accumulate)} if self.accumulate > 1 else {}
+        traced = replace(traced, assumed=traced.assumed | repeats | dict(self.assumed))
         return accumulated(traced, self.accumulate)
 
     def variants(
         self, machine: Machine, base: Trace
     ) -> Iterator[tuple[str, str, "ModuleStep"]]:
-        step = self.step
+        step, batch = self.step, self.batch
         dtypes = {op.cost.dtype for op in base.operations if op.cost.kind in PRODUCTS}
-        if step.autocast is None and "float32" in dtypes:
+        if step.autocast is None and dtypes == {"float32"}:
             half = "float16" if machine.is_gpu and not machine.is_ampere else "bfloat16"
-            narrow = replace(step, autocast=getattr(torch, half))
-            yield "autocast", half, replace(self, step=narrow)
-        if step.loss and (saving := with_checkpoints(step)):
-            yield "checkpointing", "", replace(self, step=saving)
-        if step.loss and self.batch and self.batch > 1:
-            passes = next(n for n in (4, 2, 3, self.batch) if self.batch % n == 0)
-            micro = replace(self, batch=self.batch // passes, accumulate=passes)
-            yield "accumulation", f"{passes} × {micro.batch}", micro
-        if step.optimizer and not step.new_optimizer().defaults.get("fused", True):
-            fused = replace(step, optimizer=partial(fused_optimizer, step.optimizer))
-            yield "fused_optimizer", "", replace(self, step=fused)
+            yield "autocast", half, self.changed(autocast=getattr(torch, half))
+        if step.loss and checkpointing.would_help(base):
+            yield (
+                "checkpointing",
+                "",
+                self.changed(changes=(*step.changes, checkpointing.turn_on)),
+            )
+        if step.loss and batch and batch > 1:
+            parts = next(n for n in (4, 2, 3, batch) if batch % n == 0)
+            passes, size = parts * self.accumulate, batch // parts
+            micro = replace(self, named_dim=self.batch_dim, accumulate=passes, size=size)
+            yield "accumulation", f"{passes} × {size}", micro
+        name, _, variant = base.assumed.get("optimizer", "").partition(", ")
+        if name in ("Adam", "AdamW", "SGD") and variant != "fused":
+            yield "fused_optimizer", "", self.changed(optimizer=partial(fused, step.optimizer))
+
+    def changed(self, **fields: Any) -> "ModuleStep":
+        return replace(self, step=replace(self.step, **fields))
 
 
-def fused_optimizer(make: Any, parameters: Any) -> torch.optim.Optimizer:
+def fused(make: Any, parameters: Any) -> torch.optim.Optimizer:
     optimizer = make(parameters)
     for group in optimizer.param_groups:
         group.update(fused=True, foreach=False)
     return optimizer
 
 
-def with_checkpoints(step: Step) -> Step | None:
-    """Checkpoint each block of a ModuleList, and a Sequential in about √n segments."""
-    step = step.copied(lambda t: t, lambda t: t)
-    model: Any = step.model
-    if getattr(model, "supports_gradient_checkpointing", False):  # Hugging Face's own way
-        is_on = any(getattr(part, "gradient_checkpointing", False) for part in model.modules())
-        if is_on or not model.training:
-            return None
-        model.config.use_cache = False
-        enable = getattr(model, "activation_checkpointing_enable", None)
-        (enable or model.gradient_checkpointing_enable)({"use_reentrant": False})
-        return step
-    stacks = list(outermost_stacks(model))
-    for stack in stacks:
-        if type(stack).forward is nn.Sequential.forward:
-            stack.forward = partial(in_segments, stack)
-        else:
-            for block in stack.children():
-                block.forward = partial(checkpoint, block.forward, use_reentrant=False)
-    return step if stacks else None
-
-
-def outermost_stacks(module: nn.Module) -> Iterator[nn.Module]:
-    if isinstance(module, nn.ModuleList | nn.Sequential) and len(module) > 1:
-        yield module
-    else:
-        for child in module.children():
-            yield from outermost_stacks(child)
-
-
-def in_segments(stack: Any, x: Any) -> Any:
-    segments = [nn.Sequential()]
-    for layer in stack:  # a segment's input is kept, so its first layer must not overwrite it
-        if len(segments[-1]) >= sqrt(len(stack)) and not getattr(layer, "inplace", False):
-            segments.append(nn.Sequential())
-        segments[-1].append(layer)
-    for segment in segments:
-        x = checkpoint(segment, x, use_reentrant=False)
-    return x
+def module_step(
+    model: Any,
+    inputs: Any,
+    loss: Any = None,
+    optimizer: Any = None,
+    autocast: Any = None,
+    batch_dim: int | None = None,
+    accumulate: int = 1,
+    assumed: Mapping[str, str] | None = None,
+) -> ModuleStep:
+    """The keys of `assumed` are keys of the report's words."""
+    if type(accumulate) is not int or accumulate < 1:
+        raise BookError(f"`accumulate` must be a whole number, 1 or more, not {accumulate!r}")
+    if accumulate > 1 and loss is None:
+        raise BookError("`accumulate` is for training, so it needs a `loss`")
+    step = checked_step(model, inputs, loss, optimizer, autocast)
+    is_dim = type(batch_dim) is int and batch_dim >= 0
+    if batch_dim is not None and not (is_dim and Batch.of(step.inputs, batch_dim)):
+        raise BookError(
+            f"`batch_dim` must be a dimension of an input, from 0, not {batch_dim!r}"
+        )
+    return ModuleStep(step, batch_dim, accumulate, assumed or {})

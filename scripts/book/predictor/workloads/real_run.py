@@ -1,10 +1,8 @@
 """Run the step for real, on a copy, to set a measurement beside the prediction."""
 
 import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import nullcontext
 from itertools import accumulate
 from statistics import median
 from typing import Any
@@ -18,28 +16,22 @@ from book.errors import BookError
 from book.predictor.advice.prediction import Comparison
 from book.predictor.capture.fake import map_tensors
 from book.predictor.capture.internals import cpu_allocations, tree_leaves
-from book.predictor.capture.step import Step, own_settings
+from book.predictor.capture.step import with_extras
 from book.predictor.hardware.machine import Machine
+from book.predictor.hardware.probes import seconds_for
 from book.predictor.pricing.timing import seconds_of
-from book.predictor.trace import Trace
+from book.predictor.workloads.module import ModuleStep
 
 
-def memory_of(device: str) -> int | None:
-    if device == "cuda":
-        return torch.cuda.mem_get_info()[1]
-    if hasattr(os, "sysconf"):
-        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return None
-
-
-def seconds_for(work: Callable[[], object], device: str, calls: int = 1) -> float:
-    synchronize = torch.get_device_module(device).synchronize
-    synchronize()
-    start = time.perf_counter()
-    for _ in range(calls):
-        work()
-    synchronize()
-    return (time.perf_counter() - start) / calls
+def free_memory(here: Machine) -> float | None:
+    """What a run could have now, with other programs as they are."""
+    if here.is_gpu:
+        spare = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+        return torch.cuda.mem_get_info()[0] + spare
+    if not os.path.exists("/proc/meminfo"):  # other systems swap, and do not kill the process
+        return here.memory_bytes
+    with open("/proc/meminfo") as lines:
+        return next(1024 * int(line.split()[1]) for line in lines if "MemAvailable" in line)
 
 
 def added_peak(work: Callable[[], object], device: str) -> int:
@@ -55,85 +47,79 @@ def added_peak(work: Callable[[], object], device: str) -> int:
 
 
 class RealCopies(TorchFunctionMode):
-    """As a mode, it gives a loss the copies in place of the reader's tensors."""
+    """As a mode, it gives the step a copy of each tensor that was not replaced beforehand."""
 
-    def __init__(self, step: Step, device: str) -> None:
+    def __init__(self, templates: WeakIdKeyDictionary, device: str) -> None:
         super().__init__()
-        self.step, self.device, self.made = step, device, WeakIdKeyDictionary()
+        self.templates, self.device, self.made = templates, device, WeakIdKeyDictionary()
+        self.is_needed = False
 
     def of(self, tensor: Tensor) -> Tensor:
-        if tensor not in self.step.twins:  # which has all that the trace met of the reader's
-            return tensor
         if tensor not in self.made:
-            if not tensor.is_meta:
-                made = tensor.detach().to(self.device, copy=True)
-            elif tensor.is_floating_point():
-                made = torch.empty_like(tensor, device=self.device).uniform_(0, 0.02)
-            else:
-                made = torch.ones_like(tensor, device=self.device)
-            made.requires_grad_(tensor.requires_grad)
             is_weight = isinstance(tensor, nn.Parameter)
-            self.made[tensor] = nn.Parameter(made, made.requires_grad) if is_weight else made
+            device = "cpu" if tensor.is_cpu and not (tensor.dim() or is_weight) else self.device
+            if not tensor.is_meta:
+                made = tensor.detach().to(device, copy=True)
+            elif tensor.is_floating_point():
+                made = torch.empty_like(tensor, device=device).uniform_(0, 0.02)
+            else:
+                made = torch.ones_like(tensor, device=device)
+            made.requires_grad_(tensor.requires_grad)
+            made = nn.Parameter(made, made.requires_grad) if is_weight else made
+            self.made[tensor] = with_extras(made, tensor)
         return self.made[tensor]
+
+    def met(self, tensor: Tensor) -> Tensor:
+        if tensor not in self.templates:  # which has all that a trace met of the reader's
+            return tensor
+        self.is_needed = True
+        return self.of(tensor)
 
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        args, kwargs = map_tensors(self.of, (args, kwargs or {}))
+        args, kwargs = map_tensors(self.met, (args, kwargs or {}))
         return function(*args, **kwargs)
 
-    def loss(self, output: Any) -> Any:
-        with self:
-            return self.step.loss and self.step.loss(output)
 
-
-@contextmanager
-def gradients_kept(tensors: list[Tensor]) -> Iterator[None]:
-    """A hook may refer to the reader's own parameters, and so add to their gradients."""
-    before = [(t, t.grad) for t in tensors if t.requires_grad and t.is_leaf]
-    for tensor, _ in before:
-        tensor.grad = None
-    try:
-        yield
-    finally:
-        for tensor, gradient in before:
-            tensor.grad = gradient
-
-
-def measure(step: Step, device: str, runs: int = 5) -> tuple[float, int]:
+def measure(workload: ModuleStep, device: str, runs: int = 5) -> tuple[float, int]:
     """The seconds and the peak bytes of a step that has been traced."""
-    copies = RealCopies(step, device)
-    with own_settings(device), gradients_kept(list(step.twins)):
-        step = replace(step.copied(copies.of, copies.of), loss=step.loss and copies.loss)
+    step = workload.step
+    copies = RealCopies(step.templates, device)
+    with step.isolated(device, copies.of):
         optimizer = step.new_optimizer()
 
-        def work() -> None:
-            loss = step.forward(device)
-            if step.loss:
-                loss.backward()
+        def work(is_first: bool = False) -> None:
+            # A mode is slow, and changes torch's path, so it stays only if it has a job.
+            with copies if is_first or copies.is_needed else nullcontext():
+                for _ in range(workload.accumulate):
+                    loss = step.forward(device)
+                    if step.loss:
+                        loss.backward()
                 if optimizer:
                     optimizer.step()
                 step.model.zero_grad()
 
-        for _ in range(2):  # the first makes the optimizer's state, the second settles the heap
-            work()
+        work(is_first=True)  # which makes the optimizer's state
+        work()  # which settles the heap
         seconds = median(seconds_for(work, device) for _ in range(runs))
         peak = added_peak(work, device)
-    held = list(copies.made.values())
-    held += tree_leaves(list(optimizer.state.values())) if optimizer else []
+        held = [copy for tensor, copy in copies.made.items() if id(tensor) in step.used]
+        held += tree_leaves(list(optimizer.state.values())) if optimizer else []
     storages = {t.untyped_storage() for t in held if torch.is_tensor(t)}
     return seconds, peak + sum(storage.nbytes() for storage in storages)
 
 
-def compared(step: Step, local: Trace, here: Machine) -> Comparison:
-    if here.room_bytes and local.peak_bytes > here.room_bytes:
+def compared(workload: ModuleStep, here: Machine) -> Comparison:
+    local, free = workload.trace(here), free_memory(here)
+    if free and local.peak_bytes > free:
         raise BookError(
             f"cannot measure: the step needs {local.peak_bytes / 1e9:.3g} GB and this machine "
-            f"has {here.room_bytes / 1e9:.3g} GB; leave `measure` out, or use a smaller batch"
+            f"has {free / 1e9:.3g} GB free; leave `measure` out, or use a smaller batch"
         )
     try:
-        real = measure(step, here.device)
-    except (RuntimeError, IndexError) as error:
+        real = measure(workload, here.device)
+    except Exception as error:
         raise BookError(f"the step was traced, but failed in a real run: {error}") from None
     predicted = seconds_of(local.operations, here), local.peak_bytes
     return Comparison(here.device, *real, *predicted)

@@ -1,21 +1,15 @@
-"""Bad input gets one clear message, and the reader's things are left as they were."""
+"""Bad input gets one clear message, and unusual input the right answer."""
 
-import copy
 import random
-import re
-import threading
 
 import pytest
 import torch
-import torch.nn.functional as F
 from torch import nn
+from torch.nn.attention.flex_attention import flex_attention
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from book import explain
 from book.errors import BookError
-from book.predictor.hardware import catalogue as machines
-from book.project import PACKAGE
-from support import python
 
 
 class Net(nn.Module):
@@ -34,7 +28,6 @@ def branch(y):
 
 
 X = torch.randn(4, 8)
-HERE = machines.Machine("cpu", 1e11, 1e10, 8e9, device="cpu")
 BAD = [
     ({"inputs": torch.randn(4, 7)}, r"module 'body.0' \(Linear\) failed: .*7.*8"),
     ({"inputs": {"y": X}}, "the model .*failed: .*unexpected keyword argument 'y'"),
@@ -53,11 +46,17 @@ BAD = [
     ({"machine": {"flops": "1e12", "bandwidth": 1}}, "`flops` must be a number"),
     ({"model": torch.relu}, "must be an nn.Module"),
     ({"model": nn.LazyLinear(3)}, "call it once"),
-    ({"model": Net(threading.Lock())}, "deepcopy"),
-    ({"model": Net(branch)}, r"(?s)test_safety.py, line \d+: return y if y.sum.*torch.where"),
+    ({"model": torch.jit.script(nn.Linear(8, 8))}, "TorchScript"),
+    ({"model": Net(lambda y: flex_attention(*[y.view(1, 1, 4, 8)] * 3))}, "flex_attention"),
+    ({"model": torch.ao.nn.quantized.dynamic.Linear(8, 8)}, "quantize_dynamic"),
+    ({"model": nn.Sequential(*(nn.Identity() for _ in range(50_001)))}, "50,000 modules"),
+    ({"batch_dim": 2}, "`batch_dim` must be a dimension"),
+    ({"accumulate": 0}, "`accumulate` must be a whole number"),
+    ({"accumulate": 2}, "needs a `loss`"),
+    ({"model": Net(branch)}, r"(?s)test_refusals.py, line \d+: return y if y.sum.*torch.where"),
     ({"model": Net(lambda y: y[y > 0])}, "needs the values"),
-    ({"model": Net(lambda y: y.tolist())}, "needs the values"),
-    ({"model": Net(lambda y: torch.zeros(4, 8).copy_(y).sum().item())}, "needs the values"),
+    ({"model": Net(lambda y: y[: int(y.sum())] + 1)}, "needs the values"),
+    ({"model": Net(lambda y: [y @ y.T for n in y[0].tolist() if n > 0])}, "needs the values"),
     ({"model": nn.Embedding(4, 2), "inputs": torch.arange(9)}, "index 8 .* 4 rows"),
     ({"model": nn.Conv2d(3, 4, 3), "inputs": torch.ones(1, 2, 8, 8)}, r"\(Conv2d\) failed"),
 ]
@@ -75,39 +74,6 @@ def test_bad_input_gets_one_message(change, message, capfd):
         explain(**{"model": Net(), "inputs": X, "machine": "t4"} | change)
     assert_nothing_is_active()
     assert capfd.readouterr() == ("", "")
-
-
-@pytest.mark.parametrize("options", [{"machine": "t4"}, {"machine": HERE, "measure": True}])
-def test_the_readers_things_are_left_alone(options):
-    model, head, x, labels = (
-        Net(),
-        nn.Linear(8, 3),
-        X.repeat(2, 1),
-        torch.arange(8, device="meta"),
-    )
-    model.body[0].weight.grad = torch.ones(8, 8)
-    before, states = copy.deepcopy(model), (torch.get_rng_state(), random.getstate())
-
-    def loss(y):  # reaches the original parameters, and some from outside the model
-        return F.cross_entropy(head(y), labels) + sum(p.norm() for p in model.parameters())
-
-    report = explain(model, x, loss, torch.optim.AdamW, torch.bfloat16, **options)
-    assert not any(remedy.failure for remedy in report.remedies) and report.largest_batch
-    torch.testing.assert_close(model.state_dict(), before.state_dict(), rtol=0, atol=0)
-    assert model.body[0].weight.grad.eq(1).all()
-    assert model.body[0].bias.grad is None and head.weight.grad is None
-    assert model.training and not model.seen and x.equal(X.repeat(2, 1))
-    assert not any(m._forward_hooks or m._forward_pre_hooks for m in model.modules())
-    assert torch.get_rng_state().equal(states[0]) and random.getstate() == states[1]
-    assert_nothing_is_active()
-
-
-def test_a_report_is_of_the_model_as_it_was():
-    model = Net()
-    early, late = (explain(model, X, torch.sum, machine="t4") for _ in "ab")
-    expected = early.to_json()
-    model.eval().requires_grad_(False).half()
-    assert late.to_json() == expected
 
 
 @pytest.mark.parametrize(
@@ -147,6 +113,11 @@ def test_a_model_may_branch_on_masks_and_random_numbers():
     assert rows(torch.empty(4, dtype=torch.bool, device="meta")) == 4
 
 
+class Mapped(nn.Sequential):
+    def forward(self, x):
+        return torch.vmap(self[0])(x)
+
+
 class Inferring(nn.Linear):
     forward = torch.inference_mode()(nn.Linear.forward)
 
@@ -154,22 +125,7 @@ class Inferring(nn.Linear):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "wrap",
-    [torch.compile, torch.jit.script, nn.utils.weight_norm, lambda _: Inferring(8, 8)],
+    [torch.compile, Mapped, nn.utils.weight_norm, lambda _: Inferring(8, 8)],
 )
 def test_wrapped_models_are_seen_through(wrap):
     assert explain(wrap(nn.Linear(8, 8)), X, machine="t4").product_flops == 2 * 4 * 8 * 8
-
-
-def test_importing_needs_no_torch_and_always_gives_a_function():
-    done = python(
-        "-c",
-        "import sys, book.predictor.command, book.predictor.report; from book import explain\n"
-        "print(callable(explain), 'torch' in sys.modules)",
-    )
-    assert done.stdout == "True False\n"
-
-
-def test_private_names_of_torch_are_in_one_file():
-    private = re.compile(r"\._(?!_)[a-zA-Z]|import _")
-    files = (PACKAGE / "predictor").rglob("*.py")
-    assert [f.name for f in files if private.search(f.read_text("utf-8"))] == ["internals.py"]

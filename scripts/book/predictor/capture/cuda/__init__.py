@@ -1,0 +1,1 @@
+"""What CUDA does differently from the CPU, on which every trace is made."""

@@ -1,0 +1,36 @@
+"""What a CUDA kernel does beyond what its shapes show: buffers, loops and waits."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from book.predictor.capture.fake import is_mask
+from book.predictor.capture.internals import Op, name_of
+from book.predictor.hardware.machine import Machine
+from book.predictor.trace import Cost
+
+ONE_KERNEL = {"fused_rms_norm"}  # which the CPU builds from other operations
+
+
+def adjusted(cost: Cost, op: Op, args: Any, machine: Machine) -> Cost:
+    name = name_of(op)
+    if "grouped_mm" in name:  # one kernel only for bfloat16 on Hopper and Blackwell
+        if name == "grouped_mm" and cost.dtype == "bfloat16" and 9 <= machine.capability < 11:
+            return cost
+        groups = len(args[2]) if len(args) > 2 and args[2] is not None else len(args[0])
+        return replace(cost, launches=min(groups, max(args[0].shape[-2:])), waits=True)
+    if name == "index" or name.startswith("index_put") and args[2].numel() > 1:
+        return replace(cost, waits=any(map(is_mask, args[1])))
+    # The host must learn the size of the result before it can allocate it.
+    is_sized_by_values = torch.Tag.dynamic_output_shape in op.tags
+    return replace(cost, waits=True) if is_sized_by_values else cost
+
+
+def scratch_bytes(machine: Machine, name: str, args: Any) -> int:
+    """A sum down long columns, such as a bias's gradient, stages its partial sums in memory:
+    512 bytes for each thread, with 64 elements to a thread (ATen's Reduce.cuh)."""
+    if name != "sum" or len(args) < 2 or list(args[1] or []) != [0] or args[0].dim() < 2:
+        return 0
+    threads = min(args[0].numel() // 64, machine.resident_threads)
+    return int(512 * threads) if len(args[0]) >= 1024 else 0

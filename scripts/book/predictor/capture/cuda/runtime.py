@@ -1,0 +1,115 @@
+"""What `torch.cuda` and `torch.accelerator` answer on the target."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from book.predictor.capture import internals
+from book.predictor.capture.calls import GPU, Calls
+from book.predictor.capture.cuda import early_autocast
+from book.predictor.capture.cuda.autocast import NARROWED
+from book.predictor.capture.patching import Patches
+from book.predictor.capture.recorder import ACTIVE
+from book.predictor.trace import Cost
+
+IDLE = """init set_device empty_cache manual_seed manual_seed_all set_rng_state
+    set_rng_state_all reset_peak_memory_stats set_stream set_per_process_memory_fraction
+    nvtx.range_push nvtx.range_pop"""
+COUNTERS = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved"
+
+
+def synchronize(*_: Any, **__: Any) -> None:
+    if recorder := ACTIVE.get(None):
+        recorder.append("synchronize", Cost("transfer", waits=True), [], [], [])
+
+
+class Stream:
+    """Also an event, and a block that selects a device. The target has one queue."""
+
+    device, synchronize = GPU, synchronize
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *_, **__: {"elapsed_time": 1.0, "query": True}.get(name)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+GENERATOR: Any = torch.Generator
+
+
+class IsAnyGenerator(type(GENERATOR)):  # type: ignore[misc]
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, GENERATOR)
+
+    def __call__(cls, device: Any = None) -> Any:
+        return GENERATOR()
+
+
+def runtime(calls: Calls) -> Patches:
+    machine, ledger = calls.recorder.machine, calls.recorder.ledger
+    major, minor = divmod(round(10 * machine.capability), 10)
+    name, total = machine.full_name or machine.name, int(machine.memory_bytes or 2**40)
+    properties = SimpleNamespace(name=name, major=major, minor=minor, total_memory=total)
+    properties.multi_processor_count = max(1, int(machine.resident_threads // 2048))
+    properties.memory_clock_rate = properties.memory_bus_width = 0  # a machine gives neither
+
+    def answer(value: Any) -> Any:
+        return lambda *_, **__: value
+
+    def allocated(*_: Any, **__: Any) -> int:
+        return sum(entry.storage.bytes for entry in ledger.alive.values())
+
+    def grouped(group: Any, lists: Any, *args: Any, **kwargs: Any) -> Any:
+        with internals.no_function_modes():
+            lists = [
+                [t if t is None else calls.recorder.own(t) for t in each] for each in lists
+            ]
+            groups = group(lists, *args, **kwargs).items()
+            return {(calls.device_of(g[0][0][0]), dtype): g for (_, dtype), g in groups}
+
+    def is_bf16_supported(_: Any, including_emulation: bool = True) -> bool:
+        return including_emulation or major >= 8
+
+    def cuda_only(enable: Any, *args: Any) -> None:
+        enable(*(("cpu", False) if args[0] == "cpu" else args))
+
+    both = {"is_available": answer(True), "device_count": answer(1)}
+    both |= {"synchronize": synchronize, "current_stream": answer(Stream())}
+    cuda = dict.fromkeys(IDLE.split(), answer(None)) | dict.fromkeys(
+        COUNTERS.split(), allocated
+    )
+    cuda |= dict.fromkeys(["Stream", "Event", "stream", "device"], Stream) | {
+        "current_device": answer(0),
+        "default_stream": answer(Stream()),
+        "is_current_stream_capturing": answer(False),
+        "get_device_name": answer(name),
+        "get_device_capability": answer((major, minor)),
+        "get_device_properties": answer(properties),
+        "mem_get_info": lambda *_, **__: (total - allocated(), total),
+        "is_bf16_supported": is_bf16_supported,
+        "get_rng_state": lambda *_, **__: torch.get_rng_state(),
+        "get_rng_state_all": lambda *_: [torch.get_rng_state()],
+    }
+    accelerator = {"current_accelerator": answer(torch.device("cuda"))}
+    accelerator |= {"current_device_index": answer(0), "set_device_index": answer(None)}
+    return {
+        **{f"torch.cuda.{key}": value for key, value in (both | cuda).items()},
+        **{f"torch.accelerator.{key}": value for key, value in (both | accelerator).items()},
+        **early_autocast.patches(),
+        internals.START_CUDA: answer(None),
+        # It asks for devices both inside and outside C++, and would get two answers.
+        internals.CHECKPOINT_CHECK: answer(None),
+        internals.GROUP_BY_DEVICE: grouped,
+        "torch.Generator": IsAnyGenerator("Generator", (GENERATOR,), {}),
+        "torch.backends.cudnn.is_acceptable": answer(False),  # or an RNN repacks its weights
+        "torch.clear_autocast_cache": lambda _: NARROWED.clear(),
+        "torch.set_autocast_enabled": cuda_only,
+    }
