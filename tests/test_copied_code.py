@@ -23,6 +23,7 @@ from support import ROOT, python, run_code_blocks, run_program
 PROJECT = Project(ROOT)
 INDEX = index_snippets(PROJECT)
 PAGES = [Page.read(PROJECT, lang, name) for name in page_names(PROJECT) for lang in LANGUAGES]
+PLAIN_PAGES = [page for page in PAGES if not page.is_lab and not page.notebook]
 
 
 def label(page):
@@ -65,6 +66,8 @@ def escaped_blocks(html, tested):
 def test_no_block_on_the_site_escapes_the_tests(site, expanded, page):
     if page.is_lab:
         tested = [cell.source for cell in code_cells(read_notebook(site, page))]
+    elif page.notebook:  # the build has run them
+        tested = [cell.code for cell in page.notebook.code_cells]
     else:  # the Vietnamese blocks are the ones that are run
         tested = blocks_of(expanded / LANGUAGES[0] / page.name)
     html = (site / edition_url(page.lang) / page.url / "index.html").read_text("utf-8")
@@ -85,7 +88,7 @@ def has_code(page):
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES if p.lang == LANGUAGES[0] and not p.is_lab and has_code(p)],
+    [p for p in PLAIN_PAGES if p.lang == LANGUAGES[0] and has_code(p)],
     ids=label,
 )
 def test_blocks_run_in_a_fresh_process_a_page(expanded, page):
@@ -107,7 +110,7 @@ def test_a_block_that_raises_is_caught(tmp_path):
 
 def test_no_block_uses_a_name_that_it_does_not_define(expanded, tmp_path):
     """A lab's cells share a kernel, and pages/test_labs.py runs them in one."""
-    for markdown in {expanded / LANGUAGES[0] / page.name for page in PAGES if not page.is_lab}:
+    for markdown in {expanded / LANGUAGES[0] / page.name for page in PLAIN_PAGES}:
         for number, code in enumerate(blocks_of(markdown)):
             (tmp_path / f"{markdown.parent.name}-{markdown.stem}-{number}.py").write_text(
                 code, "utf-8"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from book.files import read_text, write_file
-from book.pages.source.page import page_names
+from book.pages.source.page import Page, page_names
 from book.project import LANGUAGES, Project
 from book.records.published import PublishedRecords
 from book.snippets.index import index_snippets
@@ -41,5 +41,6 @@ def make_larger_book(project: Project, root: Path, copies: int) -> None:
         for name in page_names(project):
             copy = name.removesuffix(".md") + suffix
             for lang in LANGUAGES:
-                text = mention.sub(renamed, read_text(project.docs / lang / name))
-                write_file(root / "docs" / lang / f"{copy}.md", text)
+                file = project.root / Page.read(project, lang, name).file
+                text = mention.sub(renamed, read_text(file))
+                write_file(root / "docs" / lang / f"{copy}{file.suffix}", text)

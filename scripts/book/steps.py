@@ -10,6 +10,7 @@ from book.files import digest
 from book.pages.book import ExpandedBook, Pages, every_page, expand_pages, read_pages
 from book.pages.expansion import snippets_used
 from book.pages.labs.links import repository
+from book.pages.notebooks.running import run_notebooks
 from book.project import Project
 from book.records.measurer import make_measurer
 from book.records.published import Folder, PublishedRecords, RecordsByMachine
@@ -45,7 +46,7 @@ def build(project: Project, options: BuildOptions, out: Path) -> None:
     reading = read(index_snippets(project), options)
     records, counts = measure(reading, options)
     key = site_key(project, options, records)
-    if not key or (summary := unchanged_site(project, out, key)) is None:
+    if options.fresh or not key or (summary := unchanged_site(project, out, key)) is None:
         book, summary = draw_and_expand(reading, records, options)
         build_site(book, out)
         if key and key == site_key(project, options, records):  # nothing was edited meanwhile
@@ -127,6 +128,7 @@ def expand(
     options: BuildOptions,
     earlier: ExpandedBook | None = None,
 ) -> ExpandedBook:
+    run_notebooks(reading.index.project, every_page(reading.pages), options.fresh)
     expansions = expand_pages(reading.pages, reading.index, results, earlier)
     slips = [*reading.slips, *(slip for e in expansions.values() for slip in e.slips)]
     return ExpandedBook(

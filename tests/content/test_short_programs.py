@@ -89,7 +89,9 @@ def shows_nothing(code):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if not p.name.startswith("manual/")], ids=lambda p: p.name
+    "page",
+    [p for p in PAGES if not p.name.startswith("manual/") and not p.notebook],
+    ids=lambda p: p.name,
 )
 def test_a_block_shows_something_or_the_next_block_uses_it(page):
     blocks = list(blocks_of(page))

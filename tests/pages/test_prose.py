@@ -4,18 +4,12 @@ import pytest
 
 import prose_checks as checks
 from book.pages.source.glossary import GLOSSARY, read_glossary
-from book.pages.source.page import Page
+from book.pages.source.page import Page, page_names
 from book.project import LANGUAGES, Project
 from support import ROOT
 
 PROJECT = Project(ROOT)
-NAMES = sorted(
-    {
-        path.relative_to(PROJECT.docs / lang).as_posix()
-        for lang in LANGUAGES
-        for path in (PROJECT.docs / lang).rglob("*.md")
-    }
-)
+NAMES = page_names(PROJECT)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -28,7 +22,7 @@ def test_both_languages_share_their_structure(name):
 def test_page_keeps_the_rules(name, lang):
     page = Page.read(PROJECT, lang, name)
     faults = checks.heading_faults(page) + checks.untestable_fences(page)
-    faults += checks.vietnamese_faults((PROJECT.docs / lang / name).read_text("utf-8"))
+    faults += checks.vietnamese_faults((ROOT / page.file).read_text("utf-8"))
     if not name.startswith("manual/"):  # its figures are the build's, each with its method
         faults += checks.typed_figures(page)
     if lang == "vi" and name != GLOSSARY:

@@ -12,7 +12,10 @@ from book.pages.expansion import DirectiveExpander
 from book.pages.labs.links import notebook_path
 from book.pages.labs.notebooks import Notebook
 from book.pages.labs.page import lab_markdown
-from book.pages.source.files import file_slips, files_in, is_markdown
+from book.pages.notebooks.download import Download
+from book.pages.notebooks.page import notebook_markdown
+from book.pages.notebooks.running import execution_of
+from book.pages.source.files import file_slips, files_in, is_page
 from book.pages.source.page import Page, page_names
 from book.pages.source.slips import slips_in
 from book.pages.views.machine_view import SiteFiles, short_program_path, whole_program_path
@@ -90,11 +93,17 @@ def program_files(snippet: Snippet) -> SiteFiles:
 def expand_page(page: Page, index: SnippetIndex, results: Results) -> Expansion:
     files: SiteFiles = {}
     expander, text = DirectiveExpander(PageView(page, index, results, files)), ""
+    unshown = DirectiveExpander(PageView(page, index, results, {}))
     with page.noting_slips(1, expander.slips):
-        text = lab_markdown(expander) if page.is_lab else expander.markdown()
-        if page.is_lab:
-            unshown = DirectiveExpander(PageView(page, index, results, {}))
+        if page.notebook and not page.slips:
+            execution = execution_of(index.project, page, page.notebook)
+            text = notebook_markdown(expander, page.notebook, execution)
+            files[notebook_path(page)] = Download(unshown, page.notebook, execution).to_json()
+        elif page.is_lab:
+            text = lab_markdown(expander)
             files[notebook_path(page)] = Notebook(unshown).to_json()
+        else:
+            text = expander.markdown()
     return Expansion(text or page.source, files, expander.slips)
 
 
@@ -124,7 +133,7 @@ def stage_edition(book: ExpandedBook, lang: str, folder: Path) -> list[str]:
         (book.project.docs / lang, ""),
     ]:
         for name in files_in(source):
-            if not is_markdown(name) and not name.startswith("overrides/"):
+            if not is_page(name) and not name.startswith("overrides/"):
                 files[prefix + name] = (source / name).read_bytes()
     for name, content in files.items():
         write_file(folder / name, content)

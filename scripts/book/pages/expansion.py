@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from book.errors import BookError, unknown
 from book.pages.calculators.forms import calculator, snippets_of_calculator
 from book.pages.labs.links import lab_links
+from book.pages.source.files import page_name
 from book.pages.source.page import (
     CODE_SPAN,
     Directive,
@@ -32,7 +33,8 @@ from book.snippets.programs import short_program
 from book.snippets.snippet import Snippet
 
 PAGE_LINK = re.compile(
-    CODE_SPAN + r"|\[(?P<label>[^\[\]]*)\]\((?P<path>[^:()\s]+\.md)(?P<anchor>#[\w-]+)?\)"
+    CODE_SPAN + r"|\[(?P<label>[^\[\]]*)\]\((?P<path>[^:()\s]+\.(?:md|ipynb))"
+    r"(?P<anchor>#[\w-]+)?\)"
 )
 
 
@@ -104,6 +106,13 @@ def replace_links(page: Page, text: str, replace: Callable[[re.Match[str], str],
     return PAGE_LINK.sub(one, text)
 
 
+def as_link_to_markdown(link: re.Match[str]) -> str:
+    """MkDocs sees a notebook only as the Markdown that it becomes."""
+    if not link["path"]:
+        return link[0]
+    return f"[{link['label']}]({page_name(link['path'])}{link['anchor'] or ''})"
+
+
 class DirectiveExpander:
     def __init__(self, view: PageView) -> None:
         self.view = view
@@ -116,6 +125,7 @@ class DirectiveExpander:
             show = self.view.value if directive.verb == "value" else self.view.claim
             return show(self.index[directive.arguments[0]], *directive.arguments[1:])
 
+        text = PAGE_LINK.sub(as_link_to_markdown, text) if ".ipynb" in text else text
         return replace_directives(keep_numbers_together(text), line, one)
 
     def markdown(self) -> str:

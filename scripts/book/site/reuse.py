@@ -19,6 +19,7 @@ from book.site.rendering import RenderedPage
 LIBRARIES = (
     *("mkdocs", "mkdocs-material", "markdown", "pymdown-extensions", "pygments", "jinja2"),
     *("beautifulsoup4", "latex2mathml", "nbformat", "matplotlib", "numpy", "torch"),
+    "mkdocs-jupyter",
 )
 
 

@@ -135,21 +135,22 @@ def checked_python(code: str) -> str:
 
 
 def check_lab(page: Page) -> None:
+    kind = "notebook" if page.notebook else "lab"
     first = next((part for part in page.parts if not is_blank(part)), page.parts[0])
     if not (isinstance(first, Text) and first.text.startswith("# ")):
         with page.blame(first.line):
-            raise BookError("a lab starts with its title: put '# Title' first")
+            raise BookError(f"a {kind} starts with its title: put '# Title' first")
     for before, part in pairwise(page.parts):
         with page.blame(part.line):
             if isinstance(part, Fence) and part.info == "quiz":
-                raise BookError("a lab takes no self-checks: use a `question` block")
+                raise BookError(f"a {kind} takes no self-checks: use a `question` block")
             if not isinstance(part, Text):
                 continue
             under_text = isinstance(before, Text) and not (
                 is_blank(before) or is_heading(before)
             )
             if under_text and UNDERLINE.fullmatch(part.text):
-                raise BookError("start a lab's heading with ##, and do not underline it")
+                raise BookError(f"start a {kind}'s heading with ##, and do not underline it")
             for what, pattern in NOT_IN_A_NOTEBOOK.items():
                 if pattern.search(re.sub(CODE_SPAN, "", part.text)):
-                    raise BookError(f"a lab takes no {what}")
+                    raise BookError(f"a {kind} takes no {what}")

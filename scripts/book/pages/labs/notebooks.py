@@ -1,6 +1,7 @@
 """A lab as a notebook to download and run. It quotes one machine, in plain text."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from nbformat import NotebookNode, v4
@@ -41,7 +42,7 @@ class Notebook:
         self.callout_end: str | None = None
 
     def to_json(self) -> str:
-        for part in lab_parts(self.page, self.index):
+        for part in self._parts():
             with self.page.blame(part.line):
                 if isinstance(part, Text):
                     self._add_text(part)
@@ -57,6 +58,9 @@ class Notebook:
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
         notebook = v4.new_notebook(cells=self.cells, metadata=metadata)
         return str(v4.writes(notebook, split_lines=False))
+
+    def _parts(self) -> Sequence[Any]:
+        return lab_parts(self.page, self.index)
 
     def _add_text(self, part: Text) -> None:
         text = replace_links(self.page, part.text, self._link)

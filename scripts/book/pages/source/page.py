@@ -10,8 +10,9 @@ from typing import Any
 
 from book.errors import BookError, unknown
 from book.files import read_text
-from book.pages.source.files import pages_in
+from book.pages.source.files import page_name, pages_in
 from book.pages.source.front_matter import FRONT_MATTER, read_front_matter
+from book.pages.source.notebook_file import NotebookFile, read_notebook
 from book.project import LANGUAGES, Project
 
 USAGE = {
@@ -63,13 +64,24 @@ class Page:
     lang: str
     name: str  # the path inside the language's folder, such as primer/mnist.md
     source: str
+    notebook: NotebookFile | None = None  # that `source` was read from
 
     @classmethod
     def read(cls, project: Project, lang: str, name: str) -> "Page":
-        return same_page(lang, name, read_text(project.docs / lang / name))
+        path = project.docs / lang / name
+        if path.exists() or not path.with_suffix(".ipynb").exists():
+            return same_page(lang, name, read_text(path))
+        notebook = read_notebook(read_text(path.with_suffix(".ipynb")))
+        return same_page(lang, name, notebook.markdown, notebook)
+
+    @property
+    def file(self) -> str:
+        name = PurePosixPath(self.name).with_suffix(".ipynb") if self.notebook else self.name
+        return f"docs/{self.lang}/{name}"
 
     def slip(self, line: int, message: str) -> str:
-        return f"docs/{self.lang}/{self.name}, line {line}: {message}"
+        place = f"cell {self.notebook.cell_number(line)}" if self.notebook else f"line {line}"
+        return f"{self.file}, {place}: {message}"
 
     def line_of(self, text: str) -> int:
         return self.source.count("\n", 0, max(0, self.source.find(text))) + 1
@@ -117,6 +129,8 @@ class Page:
     def _reading(self) -> tuple[dict[str, Any], list[Text | Fence | Directive], list[str]]:
         meta, parts, slips = {}, [], list[str]()
         with self.noting_slips(1, slips):
+            if self.notebook and self.notebook.fault:
+                raise BookError(self.notebook.fault)
             meta = read_front_matter(self.source)
         first = self.front_matter.count("\n") + 1
         lines = enumerate(self.source.removeprefix(self.front_matter).split("\n"), first)
@@ -153,7 +167,7 @@ class Page:
 
     @property
     def is_lab(self) -> bool:
-        return is_lab(self.name)
+        return is_lab(self.name) and not self.notebook
 
     @property
     def url(self) -> str:
@@ -245,6 +259,7 @@ def edition_url(lang: str) -> str:
 def page_names(project: Project, only: tuple[str, ...] = ()) -> list[str]:
     """Every page that both editions have, or those whose paths start as one of `only` does."""
     names = sorted(set.intersection(*(pages_in(project, lang) for lang in LANGUAGES)))
+    only = tuple(map(page_name, only))
     for prefix in only:
         if not any(name.startswith(prefix) for name in names):
             raise unknown("page", prefix, names)

@@ -64,6 +64,11 @@ WORDS = {
     "notebook": ("Tải sổ tay", "Download the notebook"),
     "colab": ("Mở trong Colab", "Open in Colab"),
     "colab upload": ("Tải lên Colab", "Upload it to Colab"),
+    "folded cell": ("Mã của ô này", "This cell's code"),
+    "notebook ran": (
+        "Các kết quả trên là của lần chạy sổ tay này lúc dựng sách, trên {} với torch {}.",
+        "The outputs are from a run of this notebook during the build, on {} with torch {}.",
+    ),
     "lab time": ("Các phép đo mất tổng cộng {}", "Its measurements take {}"),
     "set-up": ("Chuẩn bị: các hàm trợ giúp dùng chung", "Set-up: the shared helpers"),
     "stored numbers": (

@@ -1,0 +1,100 @@
+"""A notebook as the site shows it: its text as any page's, and each cell with its outputs."""
+
+import base64
+import mimetypes
+import re
+import textwrap
+
+from bs4 import BeautifulSoup, Tag
+
+from book.errors import BookError
+from book.files import digest
+from book.measure.machine import host_facts, package_version
+from book.pages.expansion import DirectiveExpander
+from book.pages.labs.cells import check_lab
+from book.pages.labs.links import lab_links
+from book.pages.notebooks.kernel import Execution
+from book.pages.source.notebook_file import NotebookFile, SourceCell
+from book.pages.source.page import Directive, Fence, Page, Text
+from book.pages.views.markup import escape, fence, html_block, tag
+from book.pages.views.page_view import PageView
+
+EMBEDDED = re.compile(r"data:([\w/+.-]+);base64,(.*)", re.DOTALL)
+
+
+def notebook_parts(page: Page, notebook: NotebookFile) -> list[Text | Fence | SourceCell]:
+    """The first is the title. A fence that is left is prose."""
+    check_lab(page)
+    cells = {cell.line: cell for cell in notebook.code_cells}
+    parts: list[Text | Fence | SourceCell] = []
+    for part in page.parts:
+        if isinstance(part, Directive):
+            with page.blame(part.line):
+                raise BookError(f"a notebook takes no '{part.verb}': put the code in a cell")
+        if parts or not isinstance(part, Text) or part.text.strip():
+            parts.append(cells.pop(part.line, part))
+    for swallowed in cells:
+        with page.blame(swallowed):
+            raise BookError("a code fence in the text above this cell is never closed")
+    return parts
+
+
+def notebook_markdown(
+    expander: DirectiveExpander, notebook: NotebookFile, execution: Execution
+) -> str:
+    page, view, lines = expander.page, expander.view, []
+    outputs = dict(zip(notebook.code_cells, execution.html, strict=True))
+    for part in notebook_parts(page, notebook):
+        with page.blame(part.line):
+            if isinstance(part, Text):
+                lines.append(expander.inline(part.text, part.line))
+            elif isinstance(part, Fence):
+                lines.append(textwrap.indent(fence(part.info, part.body), part.indent))
+            else:
+                lines += [cell_markdown(part, view), "", outputs_block(outputs[part], view)]
+    lines[0] += f"\n\n{html_block(lab_links(view, page))}\n"
+    origin = view.word("notebook ran", host_facts()["cpu"], package_version("torch"))
+    notes = tag("p", escape(origin), class_="machine-note") + expander.machine_note()
+    return f"{page.front_matter}{chr(10).join(lines)}\n\n{notes}\n"
+
+
+def cell_markdown(cell: SourceCell, view: PageView) -> str:
+    code = fence("python", cell.code or "")
+    if cell.is_folded:
+        return f'??? standalone "{view.word("folded cell")}"\n\n{textwrap.indent(code, "    ")}'
+    return code
+
+
+def outputs_block(outputs: list[str], view: PageView) -> str:
+    if not outputs:
+        return ""
+    label = tag("div", escape(view.word("output")), class_="output-label")
+    content = "".join(in_the_sites_form(output, view) for output in outputs)
+    return html_block(tag("div", label + content, class_="output cell-output"))
+
+
+def in_the_sites_form(output: str, view: PageView) -> str:
+    soup = BeautifulSoup(output, "html.parser")
+    if soup.select("script, iframe, link, [src^=http], [src^='//']"):
+        raise BookError(
+            "its output needs a script or another host, which no page may: "
+            "show text, a table or an image"
+        )
+    for formula in soup.select(".jp-RenderedLatex"):
+        return tag(
+            "div", rf"\[{escape(formula.text.strip().strip('$'))}\]", class_="arithmatex"
+        )
+    for printed in soup.select(".jp-RenderedText pre"):
+        return tag("pre", tag("samp", escape(printed.text.rstrip())), tabindex=0)
+    for image in soup.select("img[src^='data:']"):
+        move_to_a_file(image, view)
+    for table in soup.select("table"):
+        table.attrs = {}  # the theme styles a table that has no class
+    return "".join(wrapper.decode_contents() for wrapper in soup.find_all(recursive=False))
+
+
+def move_to_a_file(image: Tag, view: PageView) -> None:
+    """It keeps the page light, and both editions share it."""
+    if embedded := EMBEDDED.fullmatch(str(image["src"])):
+        path = f"figures/{digest(embedded[2])}{mimetypes.guess_extension(embedded[1])}"
+        image["src"] = view.own.link_to(path, base64.b64decode(embedded[2]))
