@@ -9,7 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 FOREVER = 2**62
-MODEL, LOSS, OPTIMIZER = "(model)", "(loss)", "(optimizer)"
+MODEL, LOSS, OPTIMIZER, SCRIPT = "(model)", "(loss)", "(optimizer)", "(script)"
 ROLES = ("weights", "inputs", "optimizer", "gradients", "activations", "temporaries")
 PRODUCTS = {"product", "batched", "convolution", "depthwise", "attention", "recurrent"}
 

@@ -12,7 +12,7 @@ EXTRA_OPERATIONS = 10_000  # that a larger batch may add, as a loop over its exa
 
 def largest_batch(step: Workload, machine: Machine, base: Trace) -> int | None:
     """One that was traced and fits, while one 2% larger does not; or 0, or None if unknown."""
-    if not (machine.room_bytes and step.batch):
+    if not (machine.room_bytes and step.batch) or step.batch_dim is None:
         return None
     traces = {step.batch: base}
     fits, fails = 0, 2**40

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from book.predictor.advice.batch import largest_batch
 from book.predictor.advice.remedies import Remedy, remedies_for
+from book.predictor.advice.transfers import Transfer, transfers_in
 from book.predictor.advice.trust import Trust, trust_in
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.memory import verdict_on
@@ -123,7 +124,9 @@ class Prediction:
     @property
     def assumed(self) -> dict[str, str]:
         batch, dim = self.workload.batch, self.workload.batch_dim
-        known = {"batch": str(batch), "batch_dim": str(dim)} if batch else {}
+        known = (
+            {"batch": str(batch), "batch_dim": str(dim)} if batch and dim is not None else {}
+        )
         return (
             {"machine": self.machine.full_name or self.machine.name}
             | self.trace.assumed
@@ -156,6 +159,10 @@ class Prediction:
     def uncounted(self) -> dict[str, int]:
         """Calls of operations with no formula. Their bytes are counted, their FLOP are not."""
         return dict(Counter(o.name for o in self.trace.operations if o.cost.kind == "unknown"))
+
+    @cached_property
+    def transfers(self) -> list[Transfer]:
+        return transfers_in(self.trace, self.machine)
 
     @property
     def trust(self) -> Trust:

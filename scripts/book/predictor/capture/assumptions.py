@@ -27,19 +27,25 @@ def attention_in(operations: list[Operation]) -> str:
     return ", ".join(sorted(fused) or ["math"] * bool(is_plain))
 
 
-def about_trace(model: nn.Module, inputs: list[Tensor], recorder: Recorder) -> dict[str, str]:
-    model = getattr(model, "_orig_mod", model)  # inside `torch.compile`
-    costs = [op.cost for op in recorder.operations if op.cost.kind in PRODUCTS]
+def described(tensors: list[Tensor]) -> list[str]:
+    return [f"{list(tensor.shape)} {DTYPES[tensor.dtype]}" for tensor in tensors]
+
+
+def about_trace(
+    models: list[nn.Module], inputs: list[str], recorder: Recorder, operations: list[Operation]
+) -> dict[str, str]:
+    models = [getattr(model, "_orig_mod", model) for model in models]  # inside `torch.compile`
+    classes = [f"{type(m).__name__}, {'train' if m.training else 'eval'}()" for m in models]
+    costs = [op.cost for op in operations if op.cost.kind in PRODUCTS]
     has_tf32 = recorder.machine.is_ampere
     formats = {"tf32" if cost.allows_tf32 and has_tf32 else cost.dtype for cost in costs}
-    shapes = [f"{list(t.shape)} {DTYPES[t.dtype]}" for t in inputs]
-    is_compiled = any(op.compiled for op in recorder.operations)
+    is_compiled = any(op.compiled for op in operations)
     assumed = {
-        "class": f"{type(model).__name__}, {'train' if model.training else 'eval'}()",
-        "inputs": ", ".join(shapes[:4]) + ", …" * (len(shapes) > 4),
-        "weights": dtypes_of(model.parameters()),
+        "class": " + ".join(classes[:4]) + " + …" * (len(classes) > 4),
+        "inputs": ", ".join(inputs[:4]) + ", …" * (len(inputs) > 4),
+        "weights": dtypes_of(p for model in models for p in model.parameters()),
         "products": ", ".join(sorted(formats)),
-        "attention": attention_in(recorder.operations),
+        "attention": attention_in(operations),
         "compiled": ("torch.compile" + ", CUDA graphs" * recorder.cuda_graphs) * is_compiled,
         "checkpointing": "yes" * recorder.recomputes,
         "values": recorder.guesses.listed(),
@@ -48,11 +54,12 @@ def about_trace(model: nn.Module, inputs: list[Tensor], recorder: Recorder) -> d
     return {name: value for name, value in assumed.items() if value}
 
 
-def about_optimizer(
-    optimizer: torch.optim.Optimizer, operations: list[Operation]
+def about_optimizers(
+    optimizers: list[torch.optim.Optimizer], operations: list[Operation]
 ) -> dict[str, str]:
     names = {op.name.partition("_")[0] for op in operations if op.phase == "update"}
     variant = next((f", {name}" for name in ("fused", "foreach") if name in names), "")
-    state = [t for t in tree_leaves(list(optimizer.state.values())) if torch.is_tensor(t)]
-    assumed = {"optimizer": type(optimizer).__name__ + variant, "state": dtypes_of(state)}
+    kinds = " + ".join(type(each).__name__ for each in optimizers)
+    state = tree_leaves([list(each.state.values()) for each in optimizers])
+    assumed = {"optimizer": kinds + variant, "state": dtypes_of(filter(torch.is_tensor, state))}
     return {name: value for name, value in assumed.items() if value}

@@ -177,6 +177,8 @@ class Shapes:
                     pass
         if name == "is_all_true":  # torch's own checks, as in distributions
             return torch.ones((), dtype=torch.bool)
+        if name.startswith("amp_foreach_non_finite"):  # we assume a healthy run
+            return self.spoil(args[0])
         if name == "pack_padded_sequence" and self.has_values(args[1]):
             rows, sizes = op(torch.zeros(args[0].shape[:2]), *args[1:])  # the lengths decide
             return fake_like(blank(args[0]).new_empty(len(rows), *args[0].shape[2:])), sizes

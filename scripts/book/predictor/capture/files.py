@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from book.predictor.capture.patching import Patches, patched
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
-class Overlay:
+class Overlay(threading.local):
     """A path that was written is found in `root` from then on, and any other where it is."""
 
     def __init__(self, root: Path, own_folders: tuple[Path, ...] = ()) -> None:

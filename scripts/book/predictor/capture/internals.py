@@ -13,9 +13,9 @@ from torch.nn.modules import module as nn_module
 from torch.utils import _device, _foreach_utils
 from torch.utils._mode_utils import no_dispatch
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map_only
 
-__all__ = ["tree_leaves"]
+__all__ = ["tree_leaves", "tree_map_only"]
 
 Op = torch._ops.OpOverload
 Key = torch._C.DispatchKey
@@ -30,6 +30,7 @@ COMPILED_CALL = "torch._dynamo.eval_frame._callback_from_stance"
 GROUP_BY_DEVICE = "torch._C._group_tensors_by_device_and_dtype"
 CHECKPOINT_CHECK = "torch.utils.checkpoint._CheckpointFrame.check_recomputed_tensors_match"
 START_CUDA = "torch.cuda._lazy_init"
+RUN_BACKWARD = "torch.autograd._engine_run_backward"
 NEXT_BATCH = "torch.utils.data.dataloader._BaseDataLoaderIter.__next__"
 PARSE_DEVICE = torch._C._nn._parse_to
 # No device of ours uses this key. Like autocast's, it comes before autograd, and it also sees
@@ -221,6 +222,16 @@ def newest_node() -> int:
 def running_node() -> int | None:
     node = torch._C._current_autograd_node()
     return node._sequence_nr() if node else None
+
+
+def leaves_under(outputs: Iterable[Any]) -> list[Tensor]:
+    """The tensors that a backward pass from there gives a gradient."""
+    pending, seen = [getattr(output, "grad_fn", None) for output in outputs], set()
+    while pending:
+        if (node := pending.pop()) is not None and node not in seen:
+            seen.add(node)
+            pending += [earlier for earlier, _ in node.next_functions]
+    return [node.variable for node in seen if hasattr(node, "variable")]
 
 
 def in_backward() -> bool:

@@ -14,13 +14,13 @@ home_of = cache(resolve_name)
 
 
 @contextmanager
-def patched(patches: Patches) -> Iterator[None]:
+def patched(patches: Patches, in_all_threads: bool = False) -> Iterator[None]:
     threads = {threading.get_ident()}
 
     def wrap(original: Any, replacement: Any) -> Any:
         @wraps(original)
         def either(*args: Any, **kwargs: Any) -> Any:
-            if threading.get_ident() in threads:
+            if threading.get_ident() in threads or (in_all_threads and threads):
                 return replacement(original, *args, **kwargs)
             return original(*args, **kwargs)
 

@@ -8,7 +8,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
 from book.predictor.capture import internals
-from book.predictor.capture.assumptions import about_optimizer, about_trace
+from book.predictor.capture.assumptions import about_optimizers, about_trace, described
 from book.predictor.capture.batching import Batch
 from book.predictor.capture.failure import failure
 from book.predictor.capture.fake import tensors_in
@@ -99,8 +99,8 @@ def trace_once(
             raise failure(error, place, names) from None
         finally:
             recorder.ledger.alive.clear()  # what is alive now outlives the step
-        inputs = [stand_ins(tensor) for tensor in step.inputs]
-        assumed = about_trace(step.model, inputs, recorder) | assumed
+        inputs = described([stand_ins(tensor) for tensor in step.inputs])
+        assumed = about_trace([step.model], inputs, recorder, recorder.operations) | assumed
     step.used.update(key for key, storage in stand_ins.storages.items() if storage.bytes)
     classes = {name: type(module).__name__ for name, module in modules.items()}
     storages = recorder.ledger.storages
@@ -149,4 +149,4 @@ def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, 
     recorder.phase = "update"
     optimizer.step()
     optimizer.zero_grad()
-    return about_optimizer(optimizer, recorder.operations)
+    return about_optimizers([optimizer], recorder.operations)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 
 from book.predictor.advice.prediction import Prediction, Totals
 from book.predictor.render.words import say
@@ -74,6 +75,8 @@ def outline(report: Prediction, language: str) -> Iterator[Part]:
         )
         yield shares_table(report, language, "module", slowest(modules))
         yield shares_table(report, language, "operation", slowest(report.by_operation))
+        if report.transfers:
+            yield transfers_table(report, language)
         yield picture(report, language)
         yield alive_table(report, language, labels)
         yield from remedy_parts(report, language)
@@ -92,7 +95,8 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
         verdict = word(
             "too large" if report.verdict == "no" else str(report.verdict), size(room)
         )
-        yield f"{verdict} {word(largest, batch)}"
+        is_script = "script" in report.trace.assumed
+        yield verdict if is_script else f"{verdict} {word(largest, batch)}"
     else:
         yield word("no size")
     if report.seconds:
@@ -142,16 +146,24 @@ def shares_table(
     return Table([word(title), *word("columns").split("|")], rows)
 
 
+def transfers_table(report: Prediction, language: str) -> Table:
+    word = partial(say, language)
+    rows = [
+        [t.line, str(t.calls), size(t.bytes), duration(t.seconds), word(f"transfer {t.kind}")]
+        for t in report.transfers
+    ]
+    return Table(word("transfers").split("|"), rows)
+
+
 def picture(report: Prediction, language: str) -> Picture:
     word, trace = partial(say, language), report.trace
     layers = {
         word(role): trace.live_bytes_of(s for s in trace.storages if s.role == role)
         for role in ROLES
     }
-    phases, passed = {}, 0.0
-    for name, share in report.by_phase.items():
-        phases[word(name)], passed = passed / report.seconds, passed + share.seconds
-    seconds = [time.seconds for time in report.times]
+    seconds, phases = [time.seconds for time in report.times], dict[str, float]()
+    for operation, passed in zip(trace.operations, accumulate([0, *seconds]), strict=False):
+        phases.setdefault(word(operation.phase), passed / report.seconds)
     return Picture(word("picture"), layers, seconds, phases, report.peak_bytes)
 
 

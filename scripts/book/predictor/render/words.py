@@ -53,6 +53,15 @@ WORDS = {
     "assumed optimizer": ("optimizer {}", "bộ tối ưu {}"),
     "assumed state": ("its state in {}", "trạng thái bộ tối ưu {}"),
     "assumed accumulation": ("{} micro-batches to an update", "{} batch nhỏ mỗi lần cập nhật"),
+    "assumed script": (
+        "one update of {}, without the loading of data",
+        "một lần cập nhật của {}, không tính khâu nạp dữ liệu",
+    ),
+    "assumed examples": ("{} examples to an update", "{} mẫu mỗi lần cập nhật"),
+    "assumed varies": (
+        "the batches differ, and this is the largest of {} updates",
+        "các batch không đều nhau, đây là lần lớn nhất trong {} lần cập nhật",
+    ),
     "assumed values": ("values read at {}", "giá trị đọc tại {}"),
     "assumed choices": (
         "topk and argmax choose each option in turn",
@@ -77,6 +86,13 @@ WORDS = {
     "backward": ("backward", "lượt ngược"),
     "update": ("update", "cập nhật"),
     "all": ("in all", "cả bước"),
+    "transfers": (
+        "Waits and copies|Calls|Size|Costs|What",
+        "Chờ GPU và sao chép|Số lần|Cỡ|Tốn|Việc",
+    ),
+    "transfer to_device": ("copy to the GPU", "chép lên GPU"),
+    "transfer to_host": ("copy from the GPU", "chép từ GPU về"),
+    "transfer wait": ("wait for the GPU", "chờ GPU"),
     "picture": ("Memory through the step", "Bộ nhớ trong suốt một bước"),
     "alive": ("Alive at the peak|Size|Largest part", "Bộ nhớ lúc cao nhất|Cỡ|Phần lớn nhất"),
     "weights": ("weights and buffers", "trọng số và buffer"),

@@ -16,6 +16,7 @@ from book.predictor.trace import Cost
 IDLE = """init set_device empty_cache manual_seed manual_seed_all set_rng_state
     set_rng_state_all reset_peak_memory_stats set_stream set_per_process_memory_fraction
     nvtx.range_push nvtx.range_pop"""
+RANDOM = torch.cuda.random
 COUNTERS = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved"
 
 
@@ -102,6 +103,7 @@ def runtime(calls: Calls) -> Patches:
     accelerator |= {"current_device_index": answer(0), "set_device_index": answer(None)}
     return {
         **{f"torch.cuda.{key}": value for key, value in (both | cuda).items()},
+        **{f"torch.cuda.random.{key}": cuda[key] for key in cuda if hasattr(RANDOM, key)},
         **{f"torch.accelerator.{key}": value for key, value in (both | accelerator).items()},
         **early_autocast.patches(),
         internals.START_CUDA: answer(None),

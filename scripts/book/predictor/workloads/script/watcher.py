@@ -1,0 +1,223 @@
+"""Follow a running script from update to update, until it repeats itself."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+from weakref import WeakSet, WeakValueDictionary
+
+import torch
+from torch import Tensor
+from torch.optim import Optimizer
+from torch.optim.optimizer import register_optimizer_step_post_hook
+
+from book.errors import BookError
+from book.predictor.capture import internals
+from book.predictor.capture.assumptions import about_optimizers, about_trace, described
+from book.predictor.capture.guesses import PROBES, Guesses, first_difference, needs_values
+from book.predictor.capture.patching import patched
+from book.predictor.capture.recorder import Recorder
+from book.predictor.hardware.machine import Machine
+from book.predictor.trace import OPTIMIZER, Cost, Trace
+from book.predictor.workloads.script import updates
+from book.predictor.workloads.script.models import Models
+from book.predictor.workloads.script.updates import Stretch
+
+ROUNDS, SECONDS = 8, 20  # for which we look on, if no two rounds in a row are the same
+STEPS = 24  # after which an optimizer that has not taken one is thought to be idle
+
+
+class Watcher(Recorder):
+    def __init__(
+        self, machine: Machine, guesses: Guesses, after_update: Callable[[], None]
+    ) -> None:
+        super().__init__(machine, guesses)
+        self.after_update, self.models = after_update, Models()
+        self.phase, self.has_data = "forward", True
+        self.stretches, self.stretch = list[Stretch](), Stretch(0)
+        self.optimizers: WeakValueDictionary[int, Optimizer] = WeakValueDictionary()
+        self.leaves: WeakSet[torch.UntypedStorage] = WeakSet()  # that a gradient has reached
+        self.model_ended = 0  # when a module or a backward pass last ran
+        self.backward_ended = 0
+        self.weights_changed = 0  # and when one of those leaves was last written
+        self.has_gradients = False  # since the last update
+        self.first_update = 0.0
+        self.unprobed: tuple[Trace, int] | None = None
+
+    def append(self, name: str, cost: Cost, reads: Any, writes: Any, made: Any) -> None:
+        if self.phase is None:
+            return
+        if self.stretches:
+            super().append(name, cost, reads, writes, made)
+        else:  # all before the first update is set-up, however long
+            self.ledger.now += 1
+        if self.modules or self.phase == "backward":
+            self.model_ended = self.ledger.now
+        elif name.endswith("_") and cost.kind != "view":
+            if changed := [t for t in writes if t.untyped_storage() in self.leaves]:
+                self.ledger.mark(changed, "weights")
+                self.weights_changed = self.ledger.now
+        elif name == "to_device" and self.stretches:
+            self.ledger.mark(writes, "inputs")
+
+    def guess(self, tensor: Tensor) -> Any:
+        """Outside a model, another value might only end the training."""
+        self.guesses.probe = PROBES[0] if self.unprobed and self.modules else None
+        count = len(self.guesses.reads)
+        value = super().guess(tensor)
+        if not self.modules:
+            self.guesses.reads[count] = self.guesses.reads[count]._replace(is_doubted=False)
+        return value
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        def new_optimizer(call: Any, optimizer: Optimizer, *args: Any, **kwargs: Any) -> None:
+            call(optimizer, *args, **kwargs)
+            self.optimizers[id(optimizer)] = optimizer
+
+        patches: Any = {
+            "torch.optim.Optimizer.__init__": new_optimizer,
+            internals.RUN_BACKWARD: self.run_backward,
+            internals.NEXT_BATCH: self.next_batch,
+            internals.MODULE_CALL: self.call_module,
+        }
+        with patched(patches), register_optimizer_step_post_hook(self.after_step):
+            yield
+
+    def call_module(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not self.stretch.inputs and self.phase:
+            self.stretch.inputs = described(tensors_of((args, kwargs)))
+        return call(module, *args, **kwargs)
+
+    def next_batch(self, call: Any, loader: Any) -> Any:
+        """Workers prepare the data beside the step, so it is not part of the trace."""
+        phase, self.phase = self.phase, None
+        try:
+            batch = call(loader)
+        finally:
+            self.phase = phase
+        self.stretch.batches += [len(t) for t in tensors_of(batch) if t.dim()][:1]
+        return batch
+
+    def run_backward(self, call: Any, outputs: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.phase == "backward":  # inside a checkpoint
+            return call(outputs, *args, **kwargs)
+        with internals.no_function_modes():
+            if self.has_gradients and self.weights_changed and not self.optimizers:
+                self.end_stretch(0, self.weights_changed)
+            leaves = internals.leaves_under(outputs)
+            self.leaves.update(leaf.untyped_storage() for leaf in leaves)
+        self.phase, self.has_gradients = "backward", True
+        try:
+            return call(outputs, *args, **kwargs)
+        finally:
+            self.phase = "forward"
+            self.settle_last_sum()
+            self.backward_ended = self.ledger.now
+            with internals.no_function_modes():
+                self.mark_models(leaves)
+
+    def mark_models(self, leaves: list[Tensor]) -> None:
+        mark = self.ledger.mark
+        mark([leaf.grad for leaf in leaves if leaf.grad is not None], "gradients")
+        for root in self.models.roots:
+            for module in root.modules():
+                name, weights = self.models.name_of(module), list(module.parameters(False))
+                mark([*weights, *module.buffers(False)], "weights", name)
+                mark([p.grad for p in weights if p.grad is not None], "gradients", name)
+
+    def after_step(self, optimizer: Optimizer, *_: Any) -> None:
+        with internals.no_function_modes():
+            self.ledger.mark(tensors_of(list(optimizer.state.values())), "optimizer", OPTIMIZER)
+            self.optimizers[id(optimizer)] = optimizer
+            self.end_stretch(id(optimizer), self.ledger.now)
+
+    def end_stretch(self, optimizer: int, end: int) -> None:
+        """All since the backward pass belongs to the update: unscaling and clipping too."""
+        stretch = self.stretch
+        begins = self.model_ended if optimizer else self.backward_ended
+        for number, op in enumerate(self.operations[: end - stretch.start], stretch.start):
+            if number >= begins:
+                op = replace(op, phase="update", module=OPTIMIZER)
+                for storage in (self.ledger.storages[t.storage] for t in op.writes):
+                    if storage.role == "activations" and storage.born == number:
+                        storage.role, storage.module = "temporaries", OPTIMIZER
+            stretch.operations.append(op)
+        del self.operations[: end - stretch.start]
+        stretch.optimizer, self.first_update = optimizer, self.first_update or time.monotonic()
+        if not self.stretches:
+            self.guesses.reads.clear()  # those of the set-up
+        self.stretches.append(stretch)
+        self.stretch = Stretch(end if len(self.stretches) > 1 else self.ledger.now)
+        self.has_gradients, self.weights_changed = False, 0
+        self.after_update()
+
+    def steady_update(self, is_last_chance: bool = False) -> Trace | None:
+        stretches = self.stretches
+        is_last_chance |= len(stretches) >= 4 * STEPS
+        busy = {stretch.optimizer for stretch in stretches[len(stretches) // 2 :]}
+        is_late = is_last_chance or len(stretches) >= STEPS
+        rounds = updates.rounds_in(stretches, busy if is_late else list(self.optimizers))
+        if self.unprobed:
+            return self.probed(rounds, is_last_chance)
+        if not rounds:
+            return None
+        is_same = len(rounds) > 1 and updates.work_in(rounds[-1]) == updates.work_in(rounds[-2])
+        is_long = len(rounds) >= ROUNDS or time.monotonic() > self.first_update + SECONDS
+        if not (is_same or is_long or is_last_chance):
+            return None
+        trace = self.heaviest(rounds[-1:] if is_same else updates.usual(rounds))
+        if is_last_chance or not any(read.is_doubted for read in self.guesses.reads):
+            return trace
+        self.unprobed = trace, len(stretches) + len(rounds[-1])
+        return None
+
+    def probed(self, rounds: list[updates.Round], is_last_chance: bool) -> Trace | None:
+        """One more round, with other values for those that the model read. If it ends in an
+        error, they were read for a check."""
+        trace, end = self.unprobed or (None, 0)
+        if trace and rounds and len(self.stretches) == end and "varies" not in trace.assumed:
+            latest = updates.operations_in(rounds[-1])
+            if first_difference(trace.operations, latest) is not None:
+                doubted = [read for read in self.guesses.reads if read.is_doubted]
+                raise BookError(needs_values("the model", doubted[-1].site))
+        return trace if is_last_chance or len(self.stretches) >= end else None
+
+    def heaviest(self, rounds: list[updates.Round]) -> Trace:
+        traces = [(updates.trace_of(each, self.ledger.storages), each) for each in rounds]
+        trace, chosen = max(traces, key=lambda pair: pair[0].peak_bytes)
+        kinds = {op.cost.kind for op in trace.operations if op.phase == "backward"}
+        if self.machine.is_gpu and kinds <= {"host", "view"}:
+            raise BookError(
+                "the script trains on the CPU even where there is a GPU: "
+                'move its model and its batches with `.to("cuda")`'
+            )
+        optimizers = [self.optimizers[s.optimizer] for s in chosen if s.optimizer]
+        batches = [size for stretch in chosen for size in stretch.batches]
+        inputs = next((stretch.inputs for stretch in chosen if stretch.inputs), [])
+        assumed = about_trace(self.models.with_weights(), inputs, self, trace.operations)
+        if optimizers:
+            assumed |= about_optimizers(list(dict.fromkeys(optimizers)), trace.operations)
+        notes = {
+            "examples": sum(batches),
+            "accumulation": len(batches) * (len(batches) > len(chosen)),
+            "varies": len(rounds) * (len({each.peak_bytes for each, _ in traces}) > 1),
+        }
+        assumed |= {name: str(value) for name, value in notes.items() if value}
+        classes = self.models.classes
+        return replace(trace, modules=classes, assumed=assumed, cuda_graphs=self.cuda_graphs)
+
+    def progress(self) -> str:
+        if self.stretches:
+            return "after one update, and a steady one is the second or a later: give it more"
+        advice = "`book explain` follows a training loop; for inference, use FILE.py:FUNCTION"
+        return f"without updating any weights. {advice}"
+
+
+def tensors_of(value: Any) -> list[Tensor]:
+    """Also inside a mapping that is no `dict`, such as a tokenizer's result."""
+    if isinstance(value, Mapping | list | tuple):
+        items = value.values() if isinstance(value, Mapping) else value
+        return [tensor for item in items for tensor in tensors_of(item)]
+    return [value] if isinstance(value, Tensor) else []
