@@ -20,15 +20,17 @@ class Operation:
     flops: int
     moved: int  # bytes read and written
     alive: int  # bytes in all tensors, once it has run
+    half: bool = False  # whether it works in 16 bits
 
 
 def product_flops(name: str, args: Any, result: Any) -> int:
     if name in ("mm", "addmm", "bmm", "baddbmm"):
         return 2 * result.numel() * args[-1].size(-2)
-    if name == "convolution":
-        return 2 * result.numel() * args[1].shape[1:].numel()
+    if name == "convolution":  # a transposed one slides over its input
+        return 2 * (args[0] if args[6] else result).numel() * args[1].shape[1:].numel()
     if name == "convolution_backward":  # once for each gradient that is wanted
-        return 2 * args[0].numel() * args[2].shape[1:].numel() * sum(args[10][:2])
+        places = (args[1] if args[7] else args[0]).numel()
+        return 2 * places * args[2].shape[1:].numel() * sum(args[10][:2])
     if name.startswith("_scaled_dot_product"):  # two products forward, five backward
         products, (q, k) = (5, args[1:3]) if "backward" in name else (2, args[:2])
         return products * 2 * q.numel() * k.size(-2)
@@ -45,7 +47,7 @@ class Log(TorchDispatchMode):
         self, op: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         result = op(*args, **(kwargs or {}))
-        if op.namespace == "aten":
+        if op.namespace not in ("prim", "profiler"):  # those are bookkeeping
             name = op.overloadpacket.__name__
             tensors = [t for t in tree_leaves((args, result)) if isinstance(t, Tensor)]
             for storage in (t.untyped_storage() for t in tensors):
@@ -53,7 +55,8 @@ class Log(TorchDispatchMode):
             is_view = op.is_view or name == "_unsafe_view"
             moved = 0 if is_view else sum(t.nbytes for t in tensors)
             flops, alive = product_flops(name, args, result), sum(self.storages.values())
-            self.operations.append(Operation(name, flops, moved, alive))
+            half = any(t.dtype in (torch.float16, torch.bfloat16) for t in tensors)
+            self.operations.append(Operation(name, flops, moved, alive, half))
         return result
 
 

@@ -7,10 +7,13 @@ from torch import nn
 
 from helpers.report import Result, Table, report
 from helpers.values import Data, Value, byte_size
-from shared.instrument import Operation, Step, peak_bytes, price, rehearse, training
+from shared.gpu_rehearsal import rehearse_for_gpu
+from shared.instrument import Operation, Step, peak_bytes, price, training
 
 BATCH, SIDE = 64, 224
-T4, H100 = (4.0e12, 235e9), (50.4e12, 2970e9)  # FP32 FLOP/s and bytes/s, of single kernels
+# FLOP/s and bytes/s of single kernels. An H100 runs FP32 convolutions in TF32 by default.
+T4 = {"fp32": 4.0e12, "convolution": 4.0e12, "half": 31.9e12, "bandwidth": 235e9}
+H100 = {"fp32": 50.4e12, "convolution": 404e12, "half": 782e12, "bandwidth": 2970e9}
 
 
 def my_step() -> Step:
@@ -25,42 +28,57 @@ def my_step() -> Step:
 
 
 @cache
-def my_logs() -> list[list[Operation]]:
-    return rehearse(my_step)
+def my_logs() -> tuple[list[list[Operation]], list[str]]:
+    return rehearse_for_gpu(my_step)
+
+
+def milliseconds(log: list[Operation], card: dict[str, float]) -> float:
+    def rate(op: Operation) -> float:
+        return card["half" if op.half else "convolution" if "conv" in op.name else "fp32"]
+
+    return 1e3 * sum(price([op], rate(op), card["bandwidth"]) for op in log)
 
 
 def summary(data: Data) -> dict[str, Value]:
-    first, later = my_logs()
+    (first, later), _ = my_logs()
     return {
         "flops": Value(sum(op.flops for op in later) / 1e9, "GFLOP"),
         "first_peak": byte_size(peak_bytes(first)),
         "later_peak": byte_size(peak_bytes(later)),
-        "on_t4": Value(1e3 * price(later, *T4), "ms"),
-        "on_h100": Value(1e3 * price(later, *H100), "ms"),
+        "on_t4": Value(milliseconds(later, T4), "ms"),
+        "on_h100": Value(milliseconds(later, H100), "ms"),
     }
 
 
 TEXT = {
     "vi": {
-        "caption": "Tám loại phép toán tốn thời gian nhất trên T4, theo dự đoán.",
+        "caption": "Các loại phép toán tốn thời gian nhất trên T4. Các con số thời gian là "
+        "cận dưới: ta coi như kernel nào cũng đạt tốc độ cao nhất của card.",
+        "not priced": " Đừng tin các con số này: công cụ không tính được chi phí của {}. Hãy "
+        "dùng `explain` của sách cho mô hình này.",
         "header": "Phép|Số lần gọi|GFLOP|Đọc và ghi|Thời gian (ms)",
     },
     "en": {
-        "caption": "The eight operations that are predicted to take longest on a T4.",
+        "caption": "The operations that take longest on a T4. Times are floors: every kernel "
+        "is given the card's best rate.",
+        "not priced": " Do not trust these figures: the instrument could not price {}. Use the "
+        "book's `explain` for this model.",
         "header": "Operation|Calls|GFLOP|Moved|Time (ms)",
     },
 }
 
 
 def show(data: Data, lang: str) -> Result:
+    text, (logs, not_priced) = TEXT[lang], my_logs()
     groups: dict[str, list[Operation]] = {}
-    for op in my_logs()[-1]:
+    for op in logs[-1]:
         groups.setdefault(op.name, []).append(op)
     rows: list[list[str | float | Value]] = []
-    for ops in sorted(groups.values(), key=lambda ops: -price(ops, *T4))[:8]:
+    for ops in sorted(groups.values(), key=lambda ops: -milliseconds(ops, T4))[:8]:
         flops, moved = sum(op.flops for op in ops) / 1e9, byte_size(sum(op.moved for op in ops))
-        rows.append([f"`{ops[0].name}`", len(ops), flops, moved, 1e3 * price(ops, *T4)])
-    return Result(TEXT[lang]["caption"], Table(TEXT[lang]["header"].split("|"), rows))
+        rows.append([f"`{ops[0].name}`", len(ops), flops, moved, milliseconds(ops, T4)])
+    warning = text["not priced"].format(", ".join(not_priced)) if not_priced else ""
+    return Result(text["caption"] + warning, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import torch
 from torch import nn
-from torch._subclasses import FakeTensorMode
 
 from helpers.plots import BLUE, ORANGE, RED, chart, legend_above
 from helpers.report import Result, report
 from helpers.values import Claims, Data, Value, as_modelled, byte_size
 from shared.gpt import GPT, GPT2, next_token_loss
-from shared.instrument import Log, Step, rehearse, training
+from shared.gpu_rehearsal import rehearse_for_gpu
+from shared.instrument import Step, rehearse, training
 
 DEVICES = ("cpu",)
 BATCH, LENGTH = 8, 1024
@@ -27,13 +27,13 @@ def my_step() -> Step:
 
 
 def main() -> None:
-    with FakeTensorMode(), Log() as log:
-        step = my_step()
-        for number in (1, 2):
-            step()
-            peak = max(log.operations, key=lambda op: op.alive)  # the highest so far
-            verdict = "fits" if peak.alive <= ROOM else "does not fit"
-            print(f"step {number}: {peak.alive / 1e9:.1f} GB in {peak.name}, which {verdict}")
+    logs, not_priced = rehearse_for_gpu(my_step)
+    for number, log in enumerate(logs, 1):
+        peak = max(log, key=lambda op: op.alive)
+        verdict = "fits" if peak.alive <= ROOM else "does not fit"
+        print(f"step {number}: {peak.alive / 1e9:.1f} GB in {peak.name}, which {verdict}")
+    if not_priced:
+        print("Do not trust that. This could not price:", ", ".join(not_priced))
 
 
 def gpt2_step() -> Step:

@@ -62,7 +62,7 @@ def test_the_instrument_counts_as_explain_does(fused):
 
 
 def test_the_instrument_counts_convolutions_as_torch_does():
-    model = nn.Sequential(nn.Conv2d(3, 8, 3, stride=2), nn.Conv2d(8, 4, (1, 3)))
+    model = nn.Sequential(nn.Conv2d(3, 8, 3, stride=2), nn.ConvTranspose2d(8, 4, (1, 3), 2))
     x = torch.randn(2, 3, 16, 16)
     with FlopCounterMode(display=False) as counter:
         model(x).sum().backward()

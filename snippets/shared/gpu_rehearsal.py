@@ -1,0 +1,54 @@
+"""Rehearse with a GPU's kernels in place of the CPU's, and name what the log cannot price."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from unittest.mock import patch
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from shared.instrument import Operation, Step, rehearse
+
+# Like elementwise operations and reductions, these cost little more than their bytes.
+LIGHT_OPERATIONS = re.compile(
+    "norm|(?<!safe_)softmax|pool|loss|entropy|dropout|embedding|foreach|pad|upsample|hard|relu"
+    "|index|gather|scatter|select|slice|copy|^cat|stack|split|repeat|flip|roll|tri[ul]|scalar"
+    "|fill|zero|ones|full|empty|range|rand|bernoulli"
+)
+
+
+def is_priced(op: Operation) -> bool:
+    forms = getattr(torch.ops.aten, op.name.removesuffix("_backward"), None)  # its overloads
+    tags = {tag.name for form in forms or [] for tag in getattr(forms, form).tags}
+    is_light = tags & {"pointwise", "reduction", "inplace_view"} or LIGHT_OPERATIONS.search(
+        op.name
+    )
+    return bool(op.flops or not op.moved or is_light)
+
+
+def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], list[str]]:
+    """The logs of two steps, and the names of whatever makes them wrong."""
+    cpu_attention, recurrent = F.scaled_dot_product_attention, set()
+
+    def attention(*args: Any, **kwargs: Any) -> Tensor:  # a GPU drops out inside the kernel
+        options = dict(zip(["dropout_p", "is_causal"], args[4:], strict=False)) | kwargs
+        return cpu_attention(*args[:4], **options | {"dropout_p": 0.0})
+
+    def dropout(x: Tensor, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Tensor:
+        return torch.native_dropout(x, p, True)[0] if training and p else x  # a 1-byte mask
+
+    def note_recurrent(module: nn.Module, inputs: Any) -> None:
+        if isinstance(module, nn.RNNBase):  # a GPU runs these with cuDNN, which we cannot fake
+            recurrent.add(type(module).__name__)
+
+    with (
+        patch.multiple(F, scaled_dot_product_attention=attention, dropout=dropout),
+        patch("torch.optim.AdamW", partial(torch.optim.AdamW, foreach=True)),  # a GPU's default
+        patch("torch.utils.swap_tensors", lambda a, b: setattr(a, "data", b)),  # for model.to
+        nn.modules.module.register_module_forward_pre_hook(note_recurrent),
+    ):
+        logs = rehearse(build)
+    return logs, sorted(recurrent | {op.name for op in logs[-1] if not is_priced(op)})

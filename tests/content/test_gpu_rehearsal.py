@@ -1,0 +1,91 @@
+"""On a reader's own model, the small instrument agrees with `explain` or says why it cannot."""
+
+import pytest
+import torch
+from torch import nn
+
+from book import explain
+from shared.gpu_rehearsal import rehearse_for_gpu
+from shared.instrument import peak_bytes, training
+from your_model import own_network, second_step
+
+
+def cnn():
+    layers = [nn.Conv2d(3, 64, 3), nn.BatchNorm2d(64), nn.ReLU(), nn.MaxPool2d(2)]
+    return nn.Sequential(*layers, nn.Conv2d(64, 64, 3)), torch.randn(64, 3, 224, 224)
+
+
+def transformer_layer(width=512, length=2048):
+    layer = nn.TransformerEncoderLayer(width, 8, batch_first=True)
+    return layer, torch.randn(16, length, width)
+
+
+def in_bfloat16():
+    model, x = transformer_layer()
+    return model.to(torch.bfloat16), x.bfloat16()
+
+
+def mostly_weights():
+    return nn.Sequential(*(nn.Linear(4096, 4096) for _ in range(16))), torch.randn(2, 4096)
+
+
+def loss(y):
+    return (y[0] if isinstance(y, tuple) else y).square().mean()
+
+
+def step_of(make):
+    def build():
+        model, x = make()
+        return training(model, lambda: loss(model(x)))
+
+    return build
+
+
+def explained(make, machine):
+    with torch.device("meta"):
+        model, x = make()
+    return explain(model, x, loss, torch.optim.AdamW, machine=machine)
+
+
+@pytest.mark.parametrize("make", [cnn, transformer_layer, in_bfloat16, mostly_weights])
+def test_the_peak_is_within_15_percent_of_explains(make):
+    logs, not_priced = rehearse_for_gpu(step_of(make))
+    assert not_priced == []
+    assert peak_bytes(logs[-1]) == pytest.approx(explained(make, "h100").peak_bytes, rel=0.15)
+
+
+def test_the_labs_times_are_floors_under_explains_and_furthest_on_the_h100(monkeypatch):
+    made = []
+    with monkeypatch.context() as patch, torch.device("meta"):
+        patch.setattr(own_network, "training", lambda model, loss: made.append(model))
+        own_network.my_step()
+        images = torch.empty(own_network.BATCH, 3, own_network.SIDE, own_network.SIDE)
+    floors = own_network.summary({})
+    t4, h100 = (
+        1e3 * explained(lambda: (made[0], images), card).seconds / floors[f"on_{card}"].number
+        for card in ("t4", "h100")
+    )
+    assert 1 < t4 < h100 < 3.5
+
+
+class Spectrum(nn.Linear):
+    def forward(self, x):
+        return torch.fft.rfft(super().forward(x)).abs()
+
+
+@pytest.mark.parametrize(
+    ("layer", "name"), [(nn.LSTM, "LSTM"), (nn.GRU, "GRU"), (Spectrum, "_fft_r2c")]
+)
+def test_what_it_cannot_price_is_named_in_the_output(layer, name, monkeypatch, capsys):
+    monkeypatch.setattr(
+        second_step, "my_step", step_of(lambda: (layer(8, 8), torch.randn(3, 2, 8)))
+    )
+    second_step.main()
+    assert name in capsys.readouterr().out.partition("could not price:")[2]
+
+
+def test_a_rehearsal_leaves_torch_as_it_was():
+    before = nn.functional.dropout, torch.optim.AdamW, torch.utils.swap_tensors
+    with pytest.raises(ZeroDivisionError):
+        rehearse_for_gpu(lambda: 1 / 0)
+    assert (nn.functional.dropout, torch.optim.AdamW, torch.utils.swap_tensors) == before
