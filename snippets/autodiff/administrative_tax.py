@@ -1,16 +1,22 @@
 """How much memory does training a billion parameters need besides the weights?"""
 
+import math
+
 from helpers.report import Result, Table, report
 from helpers.values import Data, Value, byte_size
 
+PARAMETERS = 10**9
+BATCH, LAYERS, SEQUENCE, WIDTH = 32, 100, 1024, 1024
+SAVED_PER_LAYER = 1
+
 
 def training_state(
-    parameters: int = 10**9,
-    batch: int = 32,
-    layers: int = 100,
-    sequence: int = 1024,
-    width: int = 1024,
-    saved_per_layer: int = 1,
+    parameters: int = PARAMETERS,
+    batch: int = BATCH,
+    layers: int = LAYERS,
+    sequence: int = SEQUENCE,
+    width: int = WIDTH,
+    saved_per_layer: int = SAVED_PER_LAYER,
 ) -> dict[str, int]:
     """Bytes, with everything in FP16 but Adam's two FP32 moments."""
     return {
@@ -34,8 +40,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Thuế hành chính của mô hình có 1 tỷ tham số ở FP16, với batch 32, 100 "
-        "tầng, chuỗi dài 1024 và độ rộng 1024. Ta giả định mỗi tầng chỉ lưu một tensor.",
+        "caption": "Thuế hành chính của mô hình có {:g} tỷ tham số ở FP16, với batch {}, {} "
+        "tầng, chuỗi dài {} và độ rộng {}. Số tensor mà mỗi tầng lưu được giả định là {}.",
         "header": "Khoản|Cách tính (byte)|Bộ nhớ",
         "weights": "Trọng số",
         "gradients": "Gradient",
@@ -45,8 +51,8 @@ TEXT = {
         "total": "Tổng",
     },
     "en": {
-        "caption": "The administrative tax on a billion FP16 parameters: batch 32, 100 layers, "
-        "sequence 1024, width 1024, assuming that each layer saves only one tensor.",
+        "caption": "The administrative tax on {:g} billion FP16 parameters: batch {}, {} "
+        "layers, sequence {}, width {}. Tensors saved by each layer, assumed: {}.",
         "header": "Item|Working (bytes)|Memory",
         "weights": "Weights",
         "gradients": "Gradients",
@@ -60,16 +66,18 @@ TEXT = {
 
 def show(data: Data, lang: str) -> Result:
     text, values = TEXT[lang], summary(data)
-    working = {
-        "weights": "10⁹ × 2",
-        "gradients": "10⁹ × 2",
-        "optimizer": "10⁹ × 8",
-        "activations": "32 × 100 × 1024 × 1024 × 1 × 2",
+    state, sizes = training_state(), (BATCH, LAYERS, SEQUENCE, WIDTH, SAVED_PER_LAYER)
+    count = f"{PARAMETERS / 1e9:g}×10⁹".removeprefix("1×")
+    working = {name: f"{count} × {size / PARAMETERS:g}" for name, size in state.items()} | {
+        "activations": " × ".join(
+            f"{n:g}" for n in (*sizes, state["activations"] / math.prod(sizes))
+        ),
         "tax": "",
         "total": "",
     }
-    rows = [(text[name], product, values[name]) for name, product in working.items()]
-    return Result(text["caption"], Table(text["header"].split("|"), rows))
+    rows = [(text.get(name, name), product, values[name]) for name, product in working.items()]
+    caption = text["caption"].format(PARAMETERS / 1e9, *sizes)
+    return Result(caption, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -9,25 +9,27 @@ from helpers.values import Data, Value, byte_size
 CARD_BYTES = 80 * 10**9
 WEIGHTS_7B = 2 * 7 * 10**9
 CASES = [(8, 1024), (16, 1024), (32, 1024), (8, 2048)]  # batch, sequence
+LAYERS, WIDTH, HEADS, VOCABULARY = 32, 4096, 32, 32_000
+SAVED_PER_LAYER, SCORES_PER_LAYER = 16, 1  # tensors
 
 
 def transformer_activations(
     batch: int,
     sequence: int,
-    layers: int = 32,
-    width: int = 4096,
-    heads: int = 32,
-    saved_per_layer: int = 16,
+    layers: int = LAYERS,
+    width: int = WIDTH,
+    heads: int = HEADS,
+    saved_per_layer: int = SAVED_PER_LAYER,
     dropout: bool = False,
 ) -> tuple[int, int]:
     """FP16 bytes that the layers save: hidden states, and attention scores."""
     # Dropout keeps masks of one byte a value, and a second copy of the scores.
     hidden = batch * layers * sequence * width * (2 * saved_per_layer + (2 if dropout else 0))
     scores = batch * layers * heads * sequence**2 * (5 if dropout else 2)
-    return hidden, scores
+    return hidden, SCORES_PER_LAYER * scores
 
 
-def loss_activations(batch: int, sequence: int, vocabulary: int = 32_000) -> int:
+def loss_activations(batch: int, sequence: int, vocabulary: int = VOCABULARY) -> int:
     """FP16 logits, and the FP32 log-probabilities that the loss saves."""
     return batch * sequence * vocabulary * (2 + 4)
 
@@ -66,19 +68,20 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Mô hình 7 tỷ tham số FP16, chưa tính gradient và trạng thái bộ tối ưu. Giả "
-        "định: 32 tầng, độ rộng 4096, 32 đầu attention, bộ từ vựng gồm 32\u00a0000 token, "
-        "không dropout; mỗi tầng lưu 16 tensor ẩn và một tensor chứa các điểm attention.",
-        "alt": "Các thanh bộ nhớ xếp chồng cho bốn cấu hình, so với vạch 80 GB.",
+        "caption": "Mô hình {:g} tỷ tham số FP16, chưa tính gradient và trạng thái bộ tối ưu. "
+        "Giả định: {} tầng, độ rộng {}, {} đầu attention, bộ từ vựng gồm {} token, "
+        "không dropout; mỗi tầng lưu {} tensor ẩn và {} tensor chứa các điểm attention.",
+        "alt": "Các thanh bộ nhớ xếp chồng cho từng cấu hình, so với dung lượng card.",
         "parts": "trọng số|tensor ẩn|điểm attention|logit và mất mát",
         "case": "batch {}\nchuỗi {}",
         "card": "dung lượng card",
     },
     "en": {
-        "caption": "Seven billion FP16 parameters, before gradients and optimiser state. "
-        "Assumed: 32 layers, width 4096, 32 attention heads, a vocabulary of 32 000, no "
-        "dropout; each layer saves 16 hidden tensors and one tensor of attention scores.",
-        "alt": "Stacked bars of memory for four settings, against a line at 80 GB.",
+        "caption": "{:g} billion FP16 parameters, before gradients and optimiser state. "
+        "Assumed: {} layers, width {}, {} attention heads, a vocabulary of {}, no "
+        "dropout; each layer saves {} tensors of hidden states and {} of "
+        "attention scores.",
+        "alt": "Stacked bars of memory for each setting, against the card's capacity.",
         "parts": "weights|hidden states|attention scores|logits and loss",
         "case": "batch {}\nsequence {}",
         "card": "the card's capacity",
@@ -100,7 +103,8 @@ def show(data: Data, lang: str) -> Result:
     axes.invert_yaxis()
     axes.set(xlabel="GB")
     legend_above(figure)
-    return Result(text["caption"], figure)
+    sizes_assumed = LAYERS, WIDTH, HEADS, Value(VOCABULARY), SAVED_PER_LAYER, SCORES_PER_LAYER
+    return Result(text["caption"].format(WEIGHTS_7B / 2e9, *sizes_assumed), figure)
 
 
 if __name__ == "__main__":

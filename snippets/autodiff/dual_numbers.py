@@ -25,25 +25,25 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Các bước tính của chế độ xuôi cho x² sin x tại x = 2.",
+        "caption": "Các bước tính của chế độ xuôi cho x² sin x tại x = {:g}.",
         "header": "Bước|Giá trị|Quy tắc|Tiếp tuyến",
     },
     "en": {
-        "caption": "The forward-mode trace of x² sin x at x = 2.",
+        "caption": "The forward-mode trace of x² sin x at x = {:g}.",
         "header": "Step|Value|Rule|Tangent",
     },
 }
 
 
 def show(data: Data, lang: str) -> Result:
-    text = TEXT[lang]
+    text, x = TEXT[lang], forward_trace()["x"]
     steps = ["x", "a = x·x", "b = sin x", "y = a·b"]
-    rules = ["x′ = 1", "a′ = x′·x + x·x′", "b′ = cos x · x′", "y′ = a′·b + a·b′"]
+    rules = [f"x′ = {x.tangent:g}", "a′ = x′·x + x·x′", "b′ = cos x · x′", "y′ = a′·b + a·b′"]
     rows = [
         (step, f"{number.value:.4f}", rule, f"{number.tangent:.4f}".replace("-", "−"))
         for step, rule, number in zip(steps, rules, forward_trace().values(), strict=True)
     ]
-    return Result(text["caption"], Table(text["header"].split("|"), rows))
+    return Result(text["caption"].format(x.value), Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    layers, batch, width = 7, 256, 64
+    layers, batch, width = LAYERS, 256, 64
     weights = (torch.randn(layers, width, width) / width**0.5).to(device)
     x = torch.randn(batch, width).to(device)
     data: Data = {"device": device.type, "sizes": [layers, batch, width], "bf16": None}
@@ -104,7 +104,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Gradient của tầng đầu tiên trong bảy tầng sigmoid, tính bằng 16 bit rồi so "
+        "caption": "Gradient của tầng đầu tiên trong {} tầng sigmoid, tính bằng 16 bit rồi so "
         "với FP32. Hệ số co giãn quá nhỏ gây tràn dưới, quá lớn gây tràn trên.",
         "alt": "Sai số của gradient FP16 và tỷ lệ các gradient bằng 0, vẽ theo hệ số co giãn "
         "mất mát.",
@@ -115,7 +115,7 @@ TEXT = {
         "overflow": "tràn trên",
     },
     "en": {
-        "caption": "The gradient of the first of seven sigmoid layers, computed in 16 bits and "
+        "caption": "The gradient of the first of {} sigmoid layers, computed in 16 bits and "
         "compared with FP32. Too small a loss scale underflows; too large a one overflows.",
         "alt": "The error of FP16 gradients, and the share that are zero, against loss scale.",
         "header": "Type|Loss scale|Flushed to zero|Relative error",
@@ -152,7 +152,8 @@ def show(data: Data, lang: str) -> Result:
         )
         for name, power, run in runs
     ]
-    return Result(text["caption"], figure, Table(text["header"].split("|"), rows))
+    caption = text["caption"].format(data["sizes"][0])
+    return Result(caption, figure, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, duration, median, ratio
 
-INPUTS = [4, 2048]
+SIZES = [4, 16, 64, 256, 1024, 2048]
+GPU_SIZES = [4, 32, 256, 2048, 16384]
 
 
 def many_to_one(x: torch.Tensor) -> torch.Tensor:
@@ -38,7 +39,7 @@ def time_modes(
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    for n in INPUTS:
+    for n in (SIZES[0], SIZES[-1]):
         for mode in (grad, jacfwd):  # reverse, then forward
             names = {"derivative": mode(many_to_one), "x": torch.rand(n, device=device)}
             seconds = Timer("derivative(x)", globals=names).blocked_autorange().median
@@ -46,7 +47,7 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    sizes = [4, 32, 256, 2048, 16384] if device.type == "cuda" else [4, 16, 64, 256, 1024, 2048]
+    sizes = GPU_SIZES if device.type == "cuda" else SIZES
     data: Data = {"device": device.type, "sizes": sizes, "inputs": [], "outputs": []}
     for n in sizes:
         x, t = torch.rand(n, device=device), torch.ones((), device=device)

@@ -54,7 +54,7 @@ def show(data: Data, lang: str) -> Result:
     for recipe, sizes in RECIPES.items():
         names = [f"{recipe}_7b", f"{recipe}_175b"]
         cells = [f"{values[name]} ({values['cards_' + name]})" for name in names]
-        rows.append([text[recipe], str(sum(sizes)), *cells])
+        rows.append([text.get(recipe, recipe), str(sum(sizes)), *cells])
     return Result(text["caption"], Table(text["header"].split("|"), rows))
 
 

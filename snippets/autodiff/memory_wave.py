@@ -13,6 +13,8 @@ from helpers.values import Claims, Data, Value, byte_size, duration, median, rat
 from shared.live_bytes import LiveBytes, count_wave, relu_stack, segmented_loss
 
 LAYERS, BATCH, WIDTH = 16, 2048, 128
+GPU_BATCH, GPU_WIDTH = 16384, 512
+SEGMENTS = 4
 
 
 def both_passes(
@@ -45,9 +47,11 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    layers, (batch, width) = 16, (2048, 128) if device.type == "cpu" else (16384, 512)
+    layers, batch, width = LAYERS, BATCH, WIDTH
+    if device.type != "cpu":
+        batch, width = GPU_BATCH, GPU_WIDTH
     model, x = relu_stack(layers, width).to(device), torch.randn(batch, width, device=device)
-    variants = {"plain": 0, "checkpointed": 4}
+    variants = {"plain": 0, "checkpointed": SEGMENTS}
     rivals = {name: partial(both_passes, model, x, k) for name, k in variants.items()}
     with cpu_threads(1):
         for plain, recomputed in zip(*(step() for step in rivals.values()), strict=True):
@@ -98,7 +102,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Con sóng bộ nhớ của 16 tầng: sau mỗi phép toán, ta cộng số byte của các "
+        "caption": "Con sóng bộ nhớ của {} tầng: sau mỗi phép toán, ta cộng số byte của các "
         "tensor do bước này tạo ra và chưa được giải phóng. Chấm tròn là lúc lượt ngược bắt "
         "đầu.",
         "alt": "Mức dùng bộ nhớ tăng trong lượt xuôi rồi giảm trong lượt ngược; lưu điểm kích "
@@ -106,18 +110,18 @@ TEXT = {
         "header": "Cách chạy|Thời gian|Mức bộ nhớ cao nhất (đếm được)|"
         "Mức bộ nhớ cao nhất (theo bộ cấp phát)",
         "plain": "giữ tất cả",
-        "checkpointed": "lưu điểm kích hoạt, 4 đoạn",
+        "checkpointed": "lưu điểm kích hoạt, {} đoạn",
         "x": "số phép đã điều phối",
         "y": "tensor còn sống (MB)",
     },
     "en": {
-        "caption": "The memory wave of 16 layers: bytes of tensors made by the step and still "
+        "caption": "The memory wave of {} layers: bytes of tensors made by the step and still "
         "alive after each operation. A dot marks where the backward pass begins.",
         "alt": "Memory rises through the forward pass and falls through the backward pass; "
         "checkpointing turns the wave into four low teeth.",
         "header": "Variant|Time|Peak, counted|Peak, by the allocator",
         "plain": "keep everything",
-        "checkpointed": "checkpointed, 4 segments",
+        "checkpointed": "checkpointed, {} segments",
         "x": "operations dispatched",
         "y": "live tensors (MB)",
     },
@@ -129,15 +133,17 @@ def show(data: Data, lang: str) -> Result:
     figure, axes = chart(text["alt"])
     rows: list[list[Any]] = []
     for name, color in [("plain", BLUE), ("checkpointed", ORANGE)]:
-        run = data[name]
+        run, label = data[name], text[name].format(SEGMENTS)
         megabytes = [count / 1e6 for count in run["bytes"]]
-        axes.plot(megabytes, "o-", markevery=[run["turn"]], ms=8, color=color, label=text[name])
-        row = [text[name], duration(run["seconds"]), byte_size(max(run["bytes"]))]
+        axes.plot(megabytes, "o-", markevery=[run["turn"]], ms=8, color=color, label=label)
+        row = [label, duration(run["seconds"]), byte_size(max(run["bytes"]))]
         rows.append(row + ([byte_size(run["allocator"])] if run["allocator"] else []))
     axes.set(xlabel=text["x"], ylabel=text["y"], ylim=(0, None))
     legend_above(figure)
     return Result(
-        text["caption"], figure, Table(text["header"].split("|")[: len(rows[0])], rows)
+        text["caption"].format(data["layers"]),
+        figure,
+        Table(text["header"].split("|")[: len(rows[0])], rows),
     )
 
 

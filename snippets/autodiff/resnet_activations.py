@@ -24,7 +24,7 @@ def main() -> None:
 
 def measure(device: torch.device) -> Data:
     with torch.device("meta"):
-        model, images = resnet50(), torch.empty(64, 3, 224, 224)
+        model, images = resnet50(), torch.empty(BATCH, 3, SIDE, SIDE)
     outputs = []
     for layer in model.modules():
         if not list(layer.children()):
@@ -50,8 +50,13 @@ def summary(data: Data) -> dict[str, Value]:
     }
 
 
+def assumed_range(data: Data) -> list[float]:
+    """The assumption is for 64 images of side 224, and grows with the pixels."""
+    return [size * data["batch"] / 64 * (SIDE / 224) ** 2 for size in ASSUMED_ACTIVATIONS]
+
+
 def claims(data: Data) -> Claims:
-    low, high = ASSUMED_ACTIVATIONS
+    low, high = assumed_range(data)
     return {
         "below_assumption": data["saved"] < low,
         "outputs_match_assumption": low < data["outputs"] < high,
@@ -61,13 +66,14 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "ResNet-50, FP32, batch 64, ảnh 224 × 224, đếm trên thiết bị `meta`.",
+        "caption": "ResNet-50, FP32, batch {0}, ảnh {1} × {1}, đếm trên thiết bị `meta`.",
         "alt": "Các thanh so sánh phần bộ nhớ cố định với bộ nhớ của giá trị kích hoạt, theo "
         "kết quả đếm và theo giả định.",
         "bars": "trọng số, gradient\nvà Adam|autograd thật sự lưu|đầu ra của mọi tầng|giả định",
     },
     "en": {
-        "caption": "ResNet-50, FP32, batch 64, 224 × 224 images, counted on the `meta` device.",
+        "caption": "ResNet-50, FP32, batch {0}, {1} × {1} images, counted on the "
+        "`meta` device.",
         "alt": "Bars compare the fixed state with the counted and the assumed activations.",
         "bars": "weights, gradients\nand Adam|saved by autograd|every layer's output|assumed",
     },
@@ -75,19 +81,22 @@ TEXT = {
 
 
 def show(data: Data, lang: str) -> Result:
-    text, (low, high) = TEXT[lang], ASSUMED_ACTIVATIONS
+    text, (low, high) = TEXT[lang], assumed_range(data)
     figure, axes = chart(text["alt"], 2.4)
     sizes = [16 * data["parameters"], data["saved"], data["outputs"], high]
-    labels = [*(str(byte_size(size)) for size in sizes[:3]), f"{low / 1e9:g}–{high / 1e9:g} GB"]
+    labels = [
+        *(str(byte_size(size)) for size in sizes[:3]),
+        f"{low / 1e9:.3g}–{high / 1e9:.3g} GB",
+    ]
     solid = [size / 1e9 for size in [*sizes[:3], low]]
     names = text["bars"].split("|")
     axes.barh(names, solid, 0.6, color=[ORANGE, BLUE, GREY, GREY])
     axes.barh(names[-1], (high - low) / 1e9, 0.6, low / 1e9, color=GREY, alpha=0.4)
     for row, (size, label) in enumerate(zip(sizes, labels, strict=True)):
-        axes.text(size / 1e9 + 0.2, row, label, va="center")
+        axes.text((size + max(sizes) / 60) / 1e9, row, label, va="center")
     axes.set(xlabel="GB", xlim=(0, 1.3 * max(sizes) / 1e9))
     axes.invert_yaxis()
-    return Result(text["caption"], figure)
+    return Result(text["caption"].format(data["batch"], SIDE), figure)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    x, labels = torch.randn(32, 784), torch.randint(10, (32,))
+    x, labels = torch.randn(BATCH, 784), torch.randint(10, (BATCH,))
     w1 = torch.randn(784, 256, requires_grad=True)
     w2 = torch.randn(256, 10, requires_grad=True)
     loss = F.cross_entropy(torch.relu(x @ w1) @ w2, labels)
@@ -64,14 +64,14 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Đồ thị mà PyTorch ghi lại khi tính `cross_entropy(relu(x @ w1) @ w2, "
-        "labels)`, với kích thước 784 → 256 → 10 và batch 32. Mũi tên là `next_functions`.",
+        "labels)`, với kích thước 784 → 256 → 10 và batch {}. Mũi tên là `next_functions`.",
         "alt": "Chuỗi các đỉnh của lượt ngược, đi từ mất mát xuống hai ma trận trọng số.",
         "holds": "giữ {}",
         "adds": "cộng vào {}.grad",
     },
     "en": {
         "caption": "The graph that PyTorch records for `cross_entropy(relu(x @ w1) @ w2, "
-        "labels)`, with sizes 784 → 256 → 10 and batch 32. Arrows are `next_functions`.",
+        "labels)`, with sizes 784 → 256 → 10 and batch {}. Arrows are `next_functions`.",
         "alt": "A chain of backward nodes, from the loss down to the two weight matrices.",
         "holds": "holds {}",
         "adds": "adds into {}.grad",
@@ -97,7 +97,8 @@ def show(data: Data, lang: str) -> Result:
             place(child, key, *((1, row) if child["leaf"] else (0, row + 1)))
 
     place(data, "loss", 0, 0)
-    return Result(text["caption"], draw_boxes(text["alt"], boxes, arrows, row_height=0.8))
+    caption = text["caption"].format(BATCH)
+    return Result(caption, draw_boxes(text["alt"], boxes, arrows, row_height=0.8))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ from helpers.report import Result, Table, report
 from helpers.values import Data, Value
 from shared.scalar_tape import Var, gradient, walk_back
 
+AT = 2.0
 
-def reverse_trace(at: float = 2.0) -> list[list[float]]:
+
+def reverse_trace(at: float = AT) -> list[list[float]]:
     """The adjoints of y, b, a and x in y = x² sin x, after each step back."""
     x = Var(at, [])
     y = (x * x) * x.sin()
@@ -15,7 +17,7 @@ def reverse_trace(at: float = 2.0) -> list[list[float]]:
 
 
 def main() -> None:
-    x = Var(2.0, tape=[])
+    x = Var(AT, tape=[])
     y = (x * x) * x.sin()  # or your own expression
     (derivative,) = gradient(y, [x])
     print(f"y = {y.value:.4f}, dy/dx = {derivative:.4f}, from {len(y.tape)} entries of tape")
@@ -32,14 +34,14 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Chế độ ngược cho x² sin x tại x = 2. Trên mỗi mũi tên là phần đóng góp "
+        "caption": "Chế độ ngược cho x² sin x tại x = {:g}. Trên mỗi mũi tên là phần đóng góp "
         "được truyền ngược về; bảng ghi các liên hợp sau khi xử lý từng phép trên băng.",
         "alt": "Liên hợp được truyền từ y qua a và b, rồi cộng lại tại x.",
         "header": "Phép vừa xử lý|Liên hợp của y|của b|của a|của x",
         "adjoint": "liên hợp",
     },
     "en": {
-        "caption": "Reverse mode on x² sin x at x = 2. Arrows carry the contributions that "
+        "caption": "Reverse mode on x² sin x at x = {:g}. Arrows carry the contributions that "
         "flow back; the table gives the adjoints after each entry of the tape.",
         "alt": "Adjoints flow from y through a and b, and add up at x.",
         "header": "Entry just handled|Adjoint of y|of b|of a|of x",
@@ -56,7 +58,7 @@ def show(data: Data, lang: str) -> Result:
         "y": Box("y = a·b" + y, 0.5, 0, ORANGE),
         "a": Box("a = x·x" + a, 0, 1),
         "b": Box("b = sin x" + b, 1, 1),
-        "x": Box("x = 2" + x, 0.5, 2, GREEN),
+        "x": Box(f"x = {AT:g}" + x, 0.5, 2, GREEN),
     }
     arrows = [
         Arrow("y", "a", "× b"),
@@ -67,7 +69,7 @@ def show(data: Data, lang: str) -> Result:
     steps = ["y = a·b", "b = sin x", "a = x·x"]
     rows = [[step, *adjoints] for step, adjoints in zip(steps, trace, strict=True)]
     figure = draw_boxes(text["alt"], boxes, arrows, row_height=1.15)
-    return Result(text["caption"], figure, Table(text["header"].split("|"), rows))
+    return Result(text["caption"].format(AT), figure, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,10 @@ from helpers.values import Data, Value, byte_size
 from shared.training_bytes import ASSUMED_ACTIVATIONS, training_bytes
 
 RESNET_PARAMETERS = 25_600_000  # rounded
+BATCH = 64
 
 
-def resnet_total(activations: float, batch: int = 64) -> float:
+def resnet_total(activations: float, batch: int = BATCH) -> float:
     """`activations` is what 64 images leave behind."""
     return training_bytes(RESNET_PARAMETERS, 4, 4, 8, batch, activations / 64)
 
@@ -20,8 +21,8 @@ def summary(data: Data) -> dict[str, Value]:
         "gradients": byte_size(weights, 4),
         "optimizer": byte_size(2 * weights, 4),
         "fixed": byte_size(resnet_total(0), 4),
-        "activations_low": byte_size(low, 1),
-        "activations_high": byte_size(high, 2),
+        "activations_low": byte_size(low * BATCH / 64, 2),
+        "activations_high": byte_size(high * BATCH / 64, 2),
         "total_low": byte_size(resnet_total(low), 2),
         "total_high": byte_size(resnet_total(high)),
         "times_low": Value(round(resnet_total(low) / weights), "×"),
@@ -32,14 +33,14 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bốn thành phần của bộ nhớ huấn luyện: ResNet-50, FP32, Adam, batch 64. Con "
+        "caption": "Bốn thành phần của bộ nhớ huấn luyện: ResNet-50, FP32, Adam, batch {}. Con "
         "số ở dòng giá trị kích hoạt là giả định.",
         "header": "Thành phần|Tăng theo|Bộ nhớ",
         "rows": "Trọng số|Gradient|Trạng thái Adam|Giá trị kích hoạt|Tổng",
         "grows": "số tham số|số tham số|số tham số|batch, độ sâu, cỡ đầu vào|",
     },
     "en": {
-        "caption": "The four components of training memory: ResNet-50, FP32, Adam, batch 64. "
+        "caption": "The four components of training memory: ResNet-50, FP32, Adam, batch {}. "
         "The row of activations is an assumption.",
         "header": "Component|Grows with|Memory",
         "rows": "Weights|Gradients|Adam's state|Activations|Total",
@@ -53,7 +54,7 @@ def show(data: Data, lang: str) -> Result:
     sizes = [str(values[name]) for name in ("weights", "gradients", "optimizer")]
     sizes += [f"{values[f'{n}_low']} – {values[f'{n}_high']}" for n in ("activations", "total")]
     rows = list(zip(text["rows"].split("|"), text["grows"].split("|"), sizes, strict=True))
-    return Result(text["caption"], Table(text["header"].split("|"), rows))
+    return Result(text["caption"].format(BATCH), Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from helpers.plots import BLUE, ORANGE, RED, chart, legend_above
 from helpers.report import Result, Table, report
-from helpers.values import Claims, Data, Value
+from helpers.values import Claims, Data, Value, byte_size
 from shared.ds_cnn import SMALL, WIDE, ds_cnn, layer_costs
 
 FLASH_LIMIT, RAM_LIMIT = 1_000_000, 256_000  # bytes
@@ -80,8 +80,8 @@ TEXT = {
         "answers": "không|vừa",
         "channels": "kênh",
         "share": "phần trăm so với giới hạn",
-        "flash": "flash (giới hạn 1 MB)",
-        "ram": "RAM (giới hạn 256 kB)",
+        "flash": "flash (giới hạn {})",
+        "ram": "RAM (giới hạn {})",
     },
     "en": {
         "caption": "DS-CNN-S layer by layer, then the flash and RAM that it and a wider "
@@ -92,8 +92,8 @@ TEXT = {
         "answers": "no|yes",
         "channels": "channels",
         "share": "percentage of the limit",
-        "flash": "flash (limit 1 MB)",
-        "ram": "RAM (limit 256 kB)",
+        "flash": "flash (limit {})",
+        "ram": "RAM (limit {})",
     },
 }
 
@@ -113,7 +113,8 @@ def show(data: Data, lang: str) -> Result:
     for index, (memory, limit, color) in enumerate(memories):
         rows = [row + 0.38 * (index - 0.5) for row in range(len(sizes))]
         shares = [100 * size[index] / limit for size in sizes.values()]
-        bars = axes.barh(rows, shares, 0.36, color=color, label=text[memory])
+        label = text[memory].format(byte_size(limit))
+        bars = axes.barh(rows, shares, 0.36, color=color, label=label)
         axes.bar_label(bars, fmt="%.0f%%", padding=3, size=8.5)
     axes.axvline(100, color=RED, linestyle="--")
     axes.set_yticks(range(len(sizes)), [f"{c} {text['channels']}, {t}" for c, t in sizes])

@@ -1,5 +1,7 @@
 """After how many examples has a compilation paid for itself, on hypothetical rates?"""
 
+import math
+
 from helpers.report import Result, Table, report
 from helpers.values import Data, Value
 from shared.repayment import HYPOTHETICAL, break_even, resnet_seconds
@@ -9,6 +11,10 @@ def main() -> None:
     compile_seconds, eager_rate, compiled_rate = 30, 1450, 2150  # rates in images a second
     images = break_even(compile_seconds, 1 / eager_rate, 1 / compiled_rate)
     print(f"repaid after {images:.0f} images, or {images / eager_rate:.0f} s of eager running")
+
+
+def whole(examples: float) -> Value:
+    return Value(round(examples) if math.isfinite(examples) else "∞")
 
 
 def summary(data: Data) -> dict[str, Value]:
@@ -21,7 +27,7 @@ def summary(data: Data) -> dict[str, Value]:
         "eager_image": Value(eager * 1e6, "µs"),
         "compiled_image": Value(compiled * 1e6, "µs"),
         "gain": Value(100 * (eager / compiled - 1), "%"),
-        "images": Value(round(images)),
+        "images": whole(images),
         "images_rounded": Value(images, digits=3),
         "payback_time": Value(images * eager, "s", digits=2),
         "least_speedup": Value(min(gains), "×", digits=2),
@@ -48,7 +54,7 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     rows: list[list[Value | float | str | None]] = []
     for name, (eager, compiled, engine, least, most) in HYPOTHETICAL.items():
-        examples = round(break_even(most, 1 / eager, 1 / compiled))
+        examples = whole(break_even(most, 1 / eager, 1 / compiled))
         rows.append([name, eager, compiled, engine, f"{least}–{most}", examples])
     return Result(TEXT[lang]["caption"], Table(TEXT[lang]["header"].split("|"), rows))
 

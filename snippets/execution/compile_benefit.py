@@ -27,26 +27,26 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Lợi ích biên dịch của ResNet-50 trong ba loại công việc, theo số liệu giả "
-        "định.",
+        "caption": "Lợi ích biên dịch của ResNet-50 trong từng loại công việc, theo "
+        "số liệu giả định.",
         "header": "công việc|số mẫu|số lần biên dịch lại|lợi ích",
         "prototype": "thử ý tưởng",
-        "training": "huấn luyện 90 epoch",
-        "serving": "phục vụ mô hình một ngày",
+        "training": "huấn luyện",
+        "serving": "phục vụ mô hình",
     },
     "en": {
-        "caption": "The compilation benefit of the hypothetical ResNet-50 in three jobs.",
+        "caption": "The compilation benefit of the hypothetical ResNet-50 in each job.",
         "header": "job|examples|recompilations|benefit",
         "prototype": "trying ideas",
-        "training": "training for 90 epochs",
-        "serving": "serving for a day",
+        "training": "training",
+        "serving": "serving",
     },
 }
 
 
 def show(data: Data, lang: str) -> Result:
     text, benefits = TEXT[lang], summary(data)
-    rows = [(text[name], *job, benefits[name]) for name, job in JOBS.items()]
+    rows = [(text.get(name, name), *job, benefits[name]) for name, job in JOBS.items()]
     return Result(text["caption"], Table(text["header"].split("|"), rows))
 
 

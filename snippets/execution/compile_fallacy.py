@@ -30,11 +30,13 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Một buổi sửa mã với ResNet-50 trong ba trường hợp, theo số liệu giả định.",
+        "caption": "Một buổi sửa mã với ResNet-50 trong từng trường hợp, "
+        "theo số liệu giả định.",
         "header": "tổng số ảnh|số lần biên dịch|tức thời|có biên dịch|lâu gấp",
     },
     "en": {
-        "caption": "An editing session with the hypothetical ResNet-50, counted three ways.",
+        "caption": "An editing session with the hypothetical ResNet-50, "
+        "counted in several ways.",
         "header": "images in all|compilations|eager|compiled|slower by",
     },
 }

@@ -44,13 +44,13 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Các phép toán của `Block`, xét từ cuối lên đầu.",
+        "caption": "Các phép toán của `Block`, liệt kê từ cuối lên đầu.",
         "header": "phép toán|các đỉnh đọc kết quả của nó|kết luận",
         "kept": "giữ",
         "removed": "loại bỏ",
     },
     "en": {
-        "caption": "The operations of `Block`, visited from last to first.",
+        "caption": "The operations of `Block`, listed from last to first.",
         "header": "operation|read by|verdict",
         "kept": "kept",
         "removed": "removed",

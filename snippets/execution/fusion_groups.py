@@ -24,11 +24,11 @@ TEXT = {
     "vi": {
         "caption": "`Block` sau khi loại bỏ mã chết. Các phép toán mang cùng số và cùng màu "
         "thì thuộc một nhóm.",
-        "alt": "Bốn nhóm: first; mul, sub và relu; second; tanh và add.",
+        "alt": "Các nhóm: {}.",
     },
     "en": {
         "caption": "`Block` without its dead code. Each number and colour is one fusion group.",
-        "alt": "Four groups: first; mul, sub and relu; second; tanh and add.",
+        "alt": "The groups: {}.",
     },
 }
 
@@ -41,7 +41,9 @@ def show(data: Data, lang: str) -> Result:
         for node in group:
             labels[node.name] = f"{index + 1}: {node.name}"
             colors[node.name] = [BLUE, ORANGE, PURPLE, GREEN][index % 4]
-    figure = draw_graph(TEXT[lang]["alt"], labels, edges_of(graph), colors, row_height=0.68)
+    groups = "; ".join(", ".join(map(str, group)) for group in fusion_groups(graph))
+    alt = TEXT[lang]["alt"].format(groups)
+    figure = draw_graph(alt, labels, edges_of(graph), colors, row_height=0.68)
     return Result(TEXT[lang]["caption"], figure)
 
 

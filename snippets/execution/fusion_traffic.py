@@ -42,18 +42,23 @@ def main() -> None:
         print(f"{mode}: {moved / 1e6:.0f} MB, launches: {launches}")
 
 
-def traffic_cases() -> dict[str, dict[str, tuple[int, int]]]:
+def traffic_cases() -> dict[str, tuple[Callable, torch.Tensor]]:
     million = torch.zeros(10**6)
     return {
-        "add_relu": traffic(add_relu, million),
-        "eight_operations": traffic(eight_operations, million),
-        "Block": traffic(live_block(), torch.zeros(32, 256)),
+        "add_relu": (add_relu, million),
+        "eight_operations": (eight_operations, million),
+        "Block": (live_block(), torch.zeros(32, 256)),
     }
 
 
 def summary(data: Data) -> dict[str, Value]:
     values = {}
-    for name, case in zip(("pair", "chain", "block"), traffic_cases().values(), strict=True):
+    for name, program in {
+        "pair": "add_relu",
+        "chain": "eight_operations",
+        "block": "Block",
+    }.items():
+        case = traffic(*traffic_cases()[program])
         for mode, (_, moved) in case.items():
             values[f"{name}_{mode}_bytes"] = byte_size(moved)
         values[f"{name}_saving"] = Value(case["eager"][1] / case["fused"][1], "×", digits=2)
@@ -65,23 +70,24 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Trước và sau khi hợp nhất, với một triệu số FP32 (riêng `Block`: batch "
-        "32).",
-        "header": "chương trình|số lần nạp kernel|số byte phải chuyển",
+        "caption": "Trước và sau khi hợp nhất.",
+        "header": "chương trình|đầu vào|số lần nạp kernel|số byte phải chuyển",
     },
     "en": {
-        "caption": "Before and after fusion, on a million FP32 numbers (`Block`: batch 32).",
-        "header": "program|launches|bytes moved",
+        "caption": "Before and after fusion.",
+        "header": "program|input|launches|bytes moved",
     },
 }
 
 
 def show(data: Data, lang: str) -> Result:
     rows = []
-    for name, case in traffic_cases().items():
+    for name, (program, x) in traffic_cases().items():
+        case, shape = traffic(program, x), " × ".join(str(Value(side)) for side in x.shape)
         (launches, moved), (fewer, less) = case["eager"], case["fused"]
         sizes = f"{byte_size(moved)} → {byte_size(less)}"
-        rows.append([f"`{name}`", f"{launches} → {fewer}", sizes])
+        given = f"{shape} `{str(x.dtype).removeprefix('torch.')}`"
+        rows.append([f"`{name}`", given, f"{launches} → {fewer}", sizes])
     return Result(TEXT[lang]["caption"], Table(TEXT[lang]["header"].split("|"), rows))
 
 

@@ -5,6 +5,7 @@ from helpers.values import Data, Value, byte_size
 from shared.assumptions import A100_BANDWIDTH, A100_FLOPS, OVERHEAD_US
 from shared.step_costs import (
     ASSUMED_LAUNCHES,
+    BATCH,
     CLASSES,
     HIDDEN,
     INPUTS,
@@ -13,12 +14,14 @@ from shared.step_costs import (
 
 
 def summary(data: Data) -> dict[str, Value]:
-    flops, moved = paper_costs()["total"]
+    costs = paper_costs()
+    flops, moved = costs["total"]
     compute_us, memory_us = 1e6 * flops / A100_FLOPS, 1e6 * moved / A100_BANDWIDTH
     overhead_us = ASSUMED_LAUNCHES * OVERHEAD_US
     return {
         "parameters": Value((INPUTS + 1) * HIDDEN + (HIDDEN + 1) * CLASSES),
         "flops": Value(flops / 1e6, "MFLOP"),
+        "first_share": Value(100 * costs["matmul1"][0] / costs["forward"][0], "%"),
         "bytes": byte_size(moved, digits=2),
         "launches": Value(ASSUMED_LAUNCHES),
         "compute": Value(compute_us, "µs", digits=2),
@@ -31,7 +34,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bước huấn luyện trên giấy: mạng 784 → 256 → 10, batch 32, FP32.",
+        "caption": "Bước huấn luyện trên giấy: mạng {} → {} → {}, batch {}, FP32.",
         "part": "Phần",
         "bytes": "Byte",
         "matmul1": "Nhân ma trận 1",
@@ -43,7 +46,7 @@ TEXT = {
         "total": "Tổng",
     },
     "en": {
-        "caption": "The training step on paper: a 784 → 256 → 10 network, batch 32, FP32.",
+        "caption": "The training step on paper: a {} → {} → {} network, batch {}, FP32.",
         "part": "Part",
         "bytes": "Bytes",
         "matmul1": "Matrix product 1",
@@ -63,7 +66,8 @@ def show(data: Data, lang: str) -> Result:
         [text[part], flops, moved, flops / moved]
         for part, (flops, moved) in paper_costs().items()
     ]
-    return Result(text["caption"], Table([text["part"], "FLOP", text["bytes"], "FLOP/B"], rows))
+    caption = text["caption"].format(INPUTS, HIDDEN, CLASSES, BATCH)
+    return Result(caption, Table([text["part"], "FLOP", text["bytes"], "FLOP/B"], rows))
 
 
 if __name__ == "__main__":

@@ -47,13 +47,17 @@ def paper_overheads(data: Data) -> list[float]:
     return [ASSUMED_LAUNCHES * seconds for seconds in data["seconds"]["call"]]
 
 
+def seconds_near(data: Data, width: int) -> list[float]:
+    return data["seconds"][str(min(data["widths"], key=lambda timed: abs(timed - width)))]
+
+
 def summary(data: Data) -> dict[str, Value]:
-    seconds, widths = data["seconds"], data["widths"]
-    floor, ours = seconds[str(widths[0])], seconds[str(HIDDEN)]
+    seconds, widths = data["seconds"], sorted(data["widths"])
+    floor, ours = seconds[str(widths[0])], seconds_near(data, HIDDEN)
     return {
         "workload": Value(f"≤ {Value(widths[-1])}"),
         "floor": duration(floor),
-        "narrow_growth": ratio(seconds["16"], floor),
+        "narrow_growth": ratio(seconds_near(data, 8 * widths[0]), floor),
         "step": duration(ours),
         "floor_share": typical([100 * a / b for a, b in zip(floor, ours, strict=True)], "%"),
         "widest": Value(widths[-1]),
@@ -69,12 +73,12 @@ def claims(data: Data) -> Claims:
     times = {width: median(data["seconds"][str(width)]) for width in data["widths"]}
     floor, widest = times[min(times)], times[max(times)]
     on_gpu = data["device"] == "cuda"
-    growth = median(np.divide(data["seconds"]["16"], data["seconds"]["2"]))  # round by round
+    growth = median(np.divide(seconds_near(data, 8 * min(times)), seconds_near(data, 0)))
     return {
         "flat_at_first": growth < 1.5,
         "grows_later": widest > 2 * floor,
         "floor_above_paper": floor > 3 * median(paper_overheads(data)),
-        "gpu_still_flat": times[1024] < 1.25 * floor if on_gpu else None,
+        "gpu_still_flat": median(seconds_near(data, 1024)) < 1.25 * floor if on_gpu else None,
     }
 
 

@@ -46,10 +46,10 @@ def summary(data: Data) -> dict[str, Value]:
 
 
 def claims(data: Data) -> Claims:
-    seconds = dict(zip(data["bytes"], map(min, data["seconds"]), strict=True))
-    return {
-        "small_is_flat": seconds[1024] < 2 * seconds[16],  # 64 times the bytes
-        "large_grows": seconds[2**28] > 32 * seconds[2**22],  # 64 times the bytes, too
+    seconds = [min(readings) for readings in data["seconds"]]
+    return {  # three sizes on, a copy has 64 times the bytes
+        "small_is_flat": seconds[3] < 2 * seconds[0],
+        "large_grows": seconds[-1] > 32 * seconds[-4],
     }
 
 

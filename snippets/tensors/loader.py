@@ -40,7 +40,7 @@ def time_passes(dataset: TensorDataset, batch: int) -> dict[str, list[float]]:
     rivals: dict[str, Callable[[], object]] = {
         "sliced": lambda: label_total(sliced(dataset, batch)),
         "no_workers": partial(label_total, make_loader(dataset, batch, 0)),
-        "two_workers": partial(label_total, make_loader(dataset, batch, 2)),
+        "two_workers": partial(label_total, make_loader(dataset, batch, WORKERS)),
     }
     for one_pass in rivals.values():  # this pass also starts the workers
         assert one_pass() == int(dataset.tensors[1].sum())
@@ -76,23 +76,25 @@ def images_per_second(data: Data, seconds: list[float]) -> list[float]:
 
 
 def handover(data: Data, batch: int) -> Value:
-    """What a batch from two workers takes beyond the predicted half of its loading."""
+    """What a batch from the workers takes beyond its predicted share of the loading."""
     seconds = data["seconds"][data["batches"].index(batch)]
     pairs = zip(seconds["two_workers"], seconds["no_workers"], strict=True)
-    return duration([(two - none / 2) * batch / data["images"] for two, none in pairs])
+    return duration([(two - none / WORKERS) * batch / data["images"] for two, none in pairs])
 
 
 def summary(data: Data) -> dict[str, Value]:
-    seconds = data["seconds"][data["batches"].index(64)]
+    batch = min(data["batches"], key=lambda timed: abs(timed - BATCH))
+    seconds = data["seconds"][data["batches"].index(batch)]
     rate = images_per_second(data, seconds["no_workers"])
     return {
         "images": Value(data["images"]),
+        "batch": Value(batch),
         "images_per_second": typical(rate),
         "rate": typical(rate, "MB/s", data["image_bytes"] / 1e6),
         "per_image": typical(seconds["no_workers"], "µs", 1e6 / data["images"]),
-        "per_batch": duration([s * 64 / data["images"] for s in seconds["no_workers"]]),
-        "handover": handover(data, 64),
-        "small_handover": handover(data, 16),
+        "per_batch": duration([s * batch / data["images"] for s in seconds["no_workers"]]),
+        "handover": handover(data, batch),
+        "small_handover": handover(data, min(data["batches"])),
         "slicing_speedup": ratio(seconds["no_workers"], seconds["sliced"]),
         "workers_time": ratio(seconds["two_workers"], seconds["no_workers"]),
     }
@@ -111,23 +113,23 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Một lượt duyệt qua {} ảnh MNIST đã nằm sẵn trong bộ nhớ, có xáo trộn. "
-        "Không tính thời gian khởi động tiến trình con (worker).",
+        "Không tính lượt đầu, lúc các tiến trình con (worker) khởi động lần thứ nhất.",
         "alt": "Số ảnh mỗi giây theo kích thước batch, với ba cách tạo batch.",
         "batch": "kích thước batch",
         "rate": "số ảnh mỗi giây",
         "sliced": "lấy theo chỉ số",
         "no_workers": "bộ nạp, 0 worker",
-        "two_workers": "bộ nạp, 2 worker",
+        "two_workers": "bộ nạp, {} worker",
     },
     "en": {
         "caption": "One shuffled pass over {} MNIST images that are already in memory. "
-        "Starting the workers is not counted.",
+        "The first pass, in which the workers first start, is not counted.",
         "alt": "Images a second against batch size, for three ways of making batches.",
         "batch": "batch size",
         "rate": "images a second",
         "sliced": "indexing the tensors",
         "no_workers": "loader, no workers",
-        "two_workers": "loader, 2 workers",
+        "two_workers": "loader, {} workers",
     },
 }
 
@@ -137,7 +139,7 @@ def show(data: Data, lang: str) -> Result:
     figure, axes = chart(text["alt"])
     for name in ("sliced", "no_workers", "two_workers"):
         rates = [images_per_second(data, seconds[name]) for seconds in data["seconds"]]
-        plot_samples(axes, data["batches"], rates, label=text[name])
+        plot_samples(axes, data["batches"], rates, label=text[name].format(WORKERS))
     logarithmic(axes)
     axes.set(xlabel=text["batch"], ylabel=text["rate"])
     axes.set_xticks(data["batches"], map(str, data["batches"]))

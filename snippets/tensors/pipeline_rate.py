@@ -4,7 +4,8 @@ from helpers.report import Result, Table, report
 from helpers.values import Data, Value, byte_size
 
 IMAGES_PER_SECOND = 1000
-VALUES_PER_IMAGE = 224 * 224 * 3
+SIDE = 224
+VALUES_PER_IMAGE = SIDE * SIDE * 3
 BATCH, WORKERS, PREFETCH = 64, 4, 2
 PCIE4 = 32e9
 
@@ -27,7 +28,7 @@ def budget(bytes_per_value: int) -> dict[str, Value]:
 def summary(data: Data) -> dict[str, Value]:
     return {
         "step": Value(BATCH / IMAGES_PER_SECOND * 1e3, "ms", digits=2),
-        "per_image": Value(1e3 / IMAGES_PER_SECOND, "ms", digits=1),
+        "per_image": Value(1e3 / IMAGES_PER_SECOND, "ms", digits=2),
         "batches_ahead": Value(WORKERS * PREFETCH),
         **{f"uint8_{name}": value for name, value in budget(1).items()},
         **{f"float32_{name}": value for name, value in budget(4).items()},
@@ -36,26 +37,34 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Giả sử mỗi giây mô hình xử lý 1000 ảnh màu 224 × 224.",
+        "caption": "Giả sử mỗi giây mô hình xử lý {rate} ảnh màu {side} × {side}.",
         "rate": "nhịp cần đạt",
-        "batch": "một batch 64 ảnh",
+        "batch": "một batch {batch} ảnh",
         "copy": "chép batch đó qua PCIe 4.0",
-        "queue": "tám batch nạp trước",
+        "queue": "{ahead} batch nạp trước",
         "quantity": "đại lượng",
     },
     "en": {
-        "caption": "A model assumed to consume 1000 colour images of 224 × 224 a second.",
+        "caption": "A model assumed to consume {rate} colour images of "
+        "{side} × {side} a second.",
         "rate": "required rate",
-        "batch": "one batch of 64",
+        "batch": "one batch of {batch}",
         "copy": "copying it over PCIe 4.0",
-        "queue": "eight prefetched batches",
+        "queue": "{ahead} prefetched batches",
         "quantity": "quantity",
     },
 }
 
 
 def show(data: Data, lang: str) -> Result:
-    text, narrow, wide = TEXT[lang], budget(1), budget(4)
+    sizes = {
+        "rate": IMAGES_PER_SECOND,
+        "side": SIDE,
+        "batch": BATCH,
+        "ahead": WORKERS * PREFETCH,
+    }
+    text = {name: words.format(**sizes) for name, words in TEXT[lang].items()}
+    narrow, wide = budget(1), budget(4)
     rows = [[text[name], narrow[name], wide[name]] for name in narrow]
     return Result(text["caption"], Table([text["quantity"], "`uint8`", "`float32`"], rows))
 

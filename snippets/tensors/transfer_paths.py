@@ -5,7 +5,8 @@ from helpers.values import Data, Value, byte_size, duration
 
 # Datasheet peaks in bytes a second, one way; the last two are an A100's.
 BANDWIDTHS = {"PCIe 3.0 x16": 15.75e9, "PCIe 4.0 x16": 32e9, "NVLink 3.0": 300e9, "HBM": 2039e9}
-MATRIX_BYTES = 1000 * 1000 * 4
+ROWS, COLUMNS = 1000, 1000
+MATRIX_BYTES = ROWS * COLUMNS * 4
 ASSUMED_LATENCY = 10e-6
 
 
@@ -14,7 +15,8 @@ def transfer_seconds(size: float, bandwidth: float, latency: float = 0.0) -> flo
 
 
 def summary(data: Data) -> dict[str, Value]:
-    pcie3, pcie4, nvlink, hbm = BANDWIDTHS.values()
+    pcie3, pcie4 = BANDWIDTHS["PCIe 3.0 x16"], BANDWIDTHS["PCIe 4.0 x16"]
+    nvlink, hbm = BANDWIDTHS["NVLink 3.0"], BANDWIDTHS["HBM"]
     return {
         "size": byte_size(MATRIX_BYTES, 1),
         "pcie3": Value(transfer_seconds(MATRIX_BYTES, pcie3) * 1e3, "ms"),
@@ -30,16 +32,16 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT: Data = {
     "vi": {
-        "caption": "Thời gian tối thiểu để chuyển ma trận 1000 × 1000 `float32`, "
+        "caption": "Thời gian tối thiểu để chuyển ma trận {} × {} ({}), "
         "theo băng thông danh định và bỏ qua độ trễ.",
         "header": ["đường truyền", "nối giữa", "GB/s", "thời gian"],
-        "ends": ["host và GPU", "host và GPU", "hai GPU", "GPU và bộ nhớ của nó"],
+        "ends": {"PCIe": "host và GPU", "NVLink": "hai GPU", "HBM": "GPU và bộ nhớ của nó"},
     },
     "en": {
-        "caption": "The least time to move a 1000 × 1000 `float32` matrix, "
+        "caption": "The least time to move a {} × {} matrix ({}), "
         "at datasheet bandwidth and with no latency.",
         "header": ["path", "joins", "GB/s", "time"],
-        "ends": ["host and GPU", "host and GPU", "two GPUs", "a GPU and its memory"],
+        "ends": {"PCIe": "host and GPU", "NVLink": "two GPUs", "HBM": "a GPU and its memory"},
     },
 }
 
@@ -47,10 +49,16 @@ TEXT: Data = {
 def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     rows = [
-        [path, ends, f"{rate / 1e9:g}", duration(transfer_seconds(MATRIX_BYTES, rate))]
-        for (path, rate), ends in zip(BANDWIDTHS.items(), text["ends"], strict=True)
+        [
+            path,
+            text["ends"].get(path.split(" ")[0]),
+            f"{rate / 1e9:g}",
+            duration(transfer_seconds(MATRIX_BYTES, rate)),
+        ]
+        for path, rate in BANDWIDTHS.items()
     ]
-    return Result(text["caption"], Table(text["header"], rows))
+    caption = text["caption"].format(ROWS, COLUMNS, byte_size(MATRIX_BYTES, 2))
+    return Result(caption, Table(text["header"], rows))
 
 
 if __name__ == "__main__":

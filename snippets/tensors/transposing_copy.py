@@ -11,7 +11,8 @@ from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
 
-SIDE = 2048
+SIDES = [64, 256, 1024, 2048]
+GPU_SIDES = [64, 256, 1024, 4096, 8192]
 
 
 def plain_copy(source: torch.Tensor, target: torch.Tensor) -> None:
@@ -25,7 +26,7 @@ def transposing_copy(source: torch.Tensor, target: torch.Tensor) -> None:
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    source, target = torch.rand(2, SIDE, SIDE, device=device)
+    source, target = torch.rand(2, SIDES[-1], SIDES[-1], device=device)
     for copy in (plain_copy, transposing_copy):
         names = {"copy": copy, "source": source, "target": target}
         seconds = Timer("copy(source, target)", globals=names).blocked_autorange().median
@@ -33,7 +34,7 @@ def main() -> None:
 
 
 def measure(device: torch.device) -> Data:
-    sides = [64, 256, 1024, 2048] if device.type == "cpu" else [64, 256, 1024, 4096, 8192]
+    sides = SIDES if device.type == "cpu" else GPU_SIDES
     data: Data = {"device": device.type, "sides": sides, "view": [], "plain": [], "turned": []}
     for side in sides:
         source = torch.rand(side, side, device=device)

@@ -37,14 +37,14 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Những gì GPT-2 giữ vào lúc dùng nhiều bộ nhớ nhất (8 × 1024 token, FP32, "
+        "caption": "Những gì GPT-2 giữ vào lúc dùng nhiều bộ nhớ nhất ({} × {} token, FP32, "
         "AdamW).",
         "header": "Khoản|Số giá trị|Bộ nhớ",
         "parts": "trọng số|hai mô-men của AdamW|giá trị kích hoạt của các khối|"
         "các tỷ phần attention|ba bảng của hàm mất mát",
     },
     "en": {
-        "caption": "What GPT-2 holds at its peak: 8 × 1024 tokens, FP32, AdamW.",
+        "caption": "What GPT-2 holds at its peak: {} × {} tokens, FP32, AdamW.",
         "header": "Part|Numbers|Memory",
         "parts": "weights|AdamW's two moments|the blocks' activations|attention's shares|"
         "the loss's three tables",
@@ -56,7 +56,8 @@ def show(data: Data, lang: str) -> Result:
     text, sizes = TEXT[lang], map(byte_size, alive_at_the_peak().values())
     formulas = ["P", "2 P", "16 n B S d", "n B h S²", "3 B S V"]
     rows = list(zip(text["parts"].split("|"), formulas, sizes, strict=True))
-    return Result(text["caption"], Table(text["header"].split("|"), rows))
+    caption = text["caption"].format(BATCH, LENGTH)
+    return Result(caption, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import torch
 from torch import nn
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from helpers.report import Result, Table, report
 from helpers.values import Claims, Data, Value, byte_size
@@ -50,17 +51,23 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước huấn luyện bằng AdamW cho mạng gồm bốn tầng tuyến tính cùng độ "
-        "rộng.",
+        "caption": "Một bước huấn luyện bằng {} cho mạng gồm các tầng tuyến tính cùng độ rộng.",
         "header": "Tensor|Độ rộng|Số phép|GFLOP|Mức bộ nhớ cao nhất",
         "rows": "thật|giả|giả",
     },
     "en": {
-        "caption": "One step of training four square layers with AdamW.",
+        "caption": "One step of training square layers with {}.",
         "header": "Tensors|Width|Operations|GFLOP|Peak",
         "rows": "real|fake|fake",
     },
 }
+
+
+def optimizer_name() -> str:
+    used = []
+    with register_optimizer_step_post_hook(lambda optimizer, *_: used.append(optimizer)):
+        four_layers(1)()
+    return type(used[0]).__name__
 
 
 def show(data: Data, lang: str) -> Result:
@@ -70,7 +77,8 @@ def show(data: Data, lang: str) -> Result:
         [name, width, len(log), sum(op.flops for op in log) / 1e9, byte_size(peak_bytes(log))]
         for name, width, log in zip(*cases, strict=True)
     ]
-    return Result(text["caption"], Table(text["header"].split("|"), rows))
+    caption = text["caption"].format(optimizer_name())
+    return Result(caption, Table(text["header"].split("|"), rows))
 
 
 if __name__ == "__main__":

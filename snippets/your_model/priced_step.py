@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -53,6 +54,7 @@ def main() -> None:
 
 def gpt_step(device: torch.device) -> Step:
     config, shape = (SMALL, (BATCH, LENGTH)) if device.type == "cpu" else (GPT2, (2, 1024))
+    config = replace(config, context=max(config.context, shape[1]))
     with device:
         model, (tokens, targets) = GPT(config), torch.randint(config.vocabulary, (2, *shape))
     return training(model, lambda: next_token_loss(model(tokens), targets))
