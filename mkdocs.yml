@@ -30,6 +30,7 @@ theme:
 
 extra_css:
   - assets/styles/book.css
+  - assets/styles/predict.css
 
 extra_javascript:
   - assets/scripts/page.js

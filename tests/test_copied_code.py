@@ -13,8 +13,9 @@ from pytest_codeblocks import extract_from_file
 
 from book.measure.isolation import run_isolated
 from book.pages.book import stage_edition
+from book.pages.labs.cells import lab_parts
 from book.pages.labs.links import notebook_path
-from book.pages.source.page import Page, edition_url, page_names
+from book.pages.source.page import Fence, Page, edition_url, page_names
 from book.project import LANGUAGES, REFERENCE_MACHINE, Project
 from book.snippets.index import index_snippets
 from book.steps import BuildOptions, prepare_book
@@ -53,6 +54,11 @@ def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
+def is_solution(part):
+    """pages/test_labs.py pastes each into its task."""
+    return isinstance(part, Fence) and part.info == "python"
+
+
 def escaped_blocks(html, tested):
     """The Python blocks that a page shows and that are not among those tested."""
     shown = BeautifulSoup(html, "html.parser").select(
@@ -66,6 +72,7 @@ def escaped_blocks(html, tested):
 def test_no_block_on_the_site_escapes_the_tests(site, expanded, page):
     if page.is_lab:
         tested = [cell.source for cell in code_cells(read_notebook(site, page))]
+        tested += [part.body for part in lab_parts(page, INDEX) if is_solution(part)]
     elif page.notebook:  # the build has run them
         tested = [cell.code for cell in page.notebook.code_cells]
     else:  # the Vietnamese blocks are the ones that are run

@@ -92,7 +92,31 @@ def test_an_edit_reaches_its_own_result_and_no_other(small, index):
     counts = [line.split()[2] for line in printed.splitlines() if line.startswith("  count =")]
     assert counts == ["3", "4", "42", "3", "99", "4", "3", "100"]
     assert "n\n50\n\ntwo\nlines flush" in printed
-    assert printed.count("This run differs from the book in: few") == 1
+
+
+def test_a_cell_speaks_in_sentences_and_runs_the_readers_own_functions(small, index):
+    text = (
+        "# L\n\n{{ result demo/first }}\n\n{{ result demo/first }}\n\n"
+        "Chỉ có {{ value demo/first count }} thôi. {{ claim demo/first few }}"
+    )
+    parts = lab_parts(Page("vi", "labs/1-a.md", text), index)
+    *earlier, again = (part.code for part in parts if isinstance(part, Cell))
+    later = [
+        "def idea():\n    return 99\n" + again,
+        again,
+        "def idea():\n    return [][0]\n" + again,
+        again.replace("return {", "return {} and {"),
+    ]
+    program = "from IPython import InteractiveShell\nshell = InteractiveShell.instance()\n"
+    program += f"for cell in {[*earlier, *later]!r}:\n"
+    program += "    shell.run_cell(cell, store_history=True)\n    print('---')"
+    script = small.write("cells.py", program)
+    done = python(script, cwd=small.root, MPLBACKEND="agg", IPYTHONDIR=small.root / "ipython")
+    *_, own, untouched, broken, emptied, _ = done.stdout.replace("\u00a0", " ").split("---")
+    assert own.endswith("trong bài:\n  Chỉ có 99 B thôi.\n") and "few" not in own
+    assert "count = 3 B" in untouched and "trong bài" not in untouched
+    assert broken.endswith("list index out of range\nHãy xem lại dòng 2: return [][0]\n")
+    assert "KeyError" in emptied and "hoàn tác" in emptied and "Traceback" not in done.stdout
 
 
 def test_code_under_another_heading_is_a_cell_of_its_own_and_is_not_shown_twice(index):
@@ -138,6 +162,8 @@ def test_a_notebook_has_plain_values_and_leaves_prices_alone(index):
         ('# Lab\n\n=== "One"', "line 3: a lab takes no tabs"),
         ("# Lab\n\n```quiz\n? Which?\n```", "line 3: a lab takes no self-checks"),
         ("# Lab\n\n```python\nx =\n```", "line 3: this block is not Python"),
+        ("# Lab\n\n**Predict:** a?\n= So: many", "line 3: write a number to guess"),
+        ("# Lab\n\n**Predict:** a?\n- Yes\n- No", "line 3: a choice needs one"),
         ("# Lab\n\n{{ calculator memory }}", "line 3: a lab takes only"),
     ],
 )

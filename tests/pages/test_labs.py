@@ -10,9 +10,11 @@ from nbclient import NotebookClient
 
 from book.pages.labs.cells import Cell, is_heading, lab_parts
 from book.pages.labs.links import notebook_path
-from book.pages.source.page import Page, page_names
+from book.pages.labs.predictions import Prediction
+from book.pages.source.page import Fence, Page, page_names
 from book.project import LANGUAGES, Project
 from book.snippets.index import index_snippets
+from lab_edits import END, OTHER_EDITS, TRIES
 from support import ROOT
 
 PROJECT = Project(ROOT)
@@ -20,72 +22,9 @@ INDEX = index_snippets(PROJECT)
 PAGES = [Page.read(PROJECT, lang, name) for name in page_names(PROJECT) for lang in LANGUAGES]
 LABS = [page for page in PAGES if page.is_lab]
 ENGLISH = [lab for lab in LABS if lab.lang == "en"]
-# These compile or start processes, so they run again only once.
+# These compile or start processes, so they run again only when they are edited.
 SLOW = re.compile(r"torch\.compile\(|compile_checked\(|DataLoader\(")
-# Edits, most of them "Try" tasks: the cell, what it must then print, and the changes.
-TRIES = {
-    "1": [
-        ("dispatch_tax", "tax_large = 1.0%", {"KERNEL_US = 100": "KERNEL_US = 1485"}),
-        (
-            "call_cost",
-            "per_call",
-            {"add_(1.0)": "add_(ONE)", "CALLS =": "ONE = torch.ones(())\nCALLS ="},
-        ),
-        ("overhead_law", "small_mlp = 346", {"= 2.6": "= 0.26"}),
-        ("many_operations", "balance = 33 333", {"US = 15": "US = 3"}),
-        ("paper_model", " 92.", {"= 32, 784": "= 4096, 784"}),
-        (
-            "step_operations",
-            "backward_ratio = 2.00×",
-            {"batch, INPUTS,": "batch, INPUTS, requires_grad=True,"},
-        ),
-        (
-            "step_width",
-            "this run lacks: '16'",
-            {"4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096": "256"},
-        ),
-    ],
-    "2": [
-        (
-            "graph_nodes",
-            "(5, 256)",
-            {"nodes()": "nodes()\nprint(read_nodes(capture_block(), torch.zeros(5, 256)))"},
-        ),
-        ("dead_code", "removed = 1", {"reversed(": "list("}),
-        ("fusion_groups", "groups = 6", {"operator.sub, ": ""}),
-        ("fusion_traffic", "32.0 MB → 4.00 MB", {"10**6": "10**6, dtype=torch.float16"}),
-        ("compile_benefit", "training = 1.0", {"000, 2)": "000, 861)"}),
-        ("compile_fallacy", "once_slowdown = 1.0×", {'"once": (10_000': '"once": (1_340_000'}),
-    ],
-    "3": [
-        ("tape_entries", "dy_dx = 2.00", {"+= entry": "= entry"}),
-        ("dual_numbers", "derivative = 3.9452", {"Dual(at, 1.0)": "Dual(at, 2.0)"}),
-        ("mode_cost", "480", {"SHAPES = [": "SHAPES = [(20, 5), "}),
-        (
-            "checkpoint_segments",
-            "best_segments = 4",
-            {"= 36,": "= 16,", "3, 6, 12, 18, 36": "4, 8, 16"},
-        ),
-        ("resnet_activations", "saved = 15.", {"empty(64": "empty(181"}),
-        ("large_models", "complete_7b = 56 GB", {"4 + 8": "4"}),
-        ("frozen_budget", "cards_hundredth = 3", {"FROZEN_BYTES = 2": "FROZEN_BYTES = 1"}),
-        ("administrative_tax", "tax = 77.1 GB", {"layer: int = 1,": "layer: int = 10,"}),
-        ("batch_pitfall", "largest_batch = 14", {"hidden, scores\n": "hidden, 0\n"}),
-    ],
-    "4": [
-        ("copy_cost", "bandwidth = ", {"4, 29": "4, 19"}),
-        ("int8", "levels = 4", {"OUTLIER = 5.0": "OUTLIER = 50.0"}),
-        ("pipeline_rate", "uint8_rate = 4817", {"= 1000": "= 8000", "224 * 224": "448 * 448"}),
-        ("keyword_spotter", "wide_int8_flash = 999 924", {"64, 320": "64, 488"}),
-    ],
-    "5": [
-        ("operation_log", "intensity = 0.50", {"= 64, 256": "= 1, 256"}),
-        ("fake_tensors", "peak = 80.0 GB", {"optim.AdamW": "optim.SGD"}),
-        ("priced_step", "gap = ", {"max(op.flops / rate,": "(op.flops / rate +"}),
-        ("at_the_peak", "total = 30.6 GB", {"= 8, 1024": "= 2, 4096"}),
-        ("own_network", "later_peak = 15.5 GB", {"= 64, 224": "= 299, 224"}),
-    ],
-}
+TROUBLE = "This cell stopped|this run lacks|Skipped"
 
 
 def label(page):
@@ -113,8 +52,9 @@ def kernel(folder):
     def run_cell(code):
         outputs = client.execute_cell(nbformat.v4.new_code_cell(code), 0).outputs
         text = "".join(output.text for output in outputs if output.get("name") == "stdout")
+        text += "".join(o.data["text/plain"] for o in outputs if "execution_count" in o)
         figures = sum("image/png" in output.get("data", {}) for output in outputs)
-        return text.replace("\u00a0", " ") + "[figure]" * figures
+        return "[figure]" * figures + text.replace("\u00a0", " ")
 
     with client.setup_kernel():
         yield run_cell
@@ -127,26 +67,86 @@ def job(cell, printed):
     return re.findall(r"^  (\w+) = ", printed, re.M), printed.count("[figure]"), bool(printed)
 
 
+def items_of(lab):
+    """The parts under each heading, by its first word: "L3.1", or "Write" and the like."""
+    items = {}
+    for part in lab_parts(lab, INDEX):
+        if is_heading(part):
+            tag = part.text.split()[1]
+            parts = items.setdefault(tag if tag not in items else part.text, [])
+        parts.append(part)
+    return items
+
+
+def edited(parts, edit):
+    (code,) = (
+        part.code
+        for part in parts
+        if getattr(part, "output_of", None) and part.output_of.id.endswith(f"/{edit.snippet}")
+    )
+    for old, new in edit.changes.items():
+        assert old == END or code.count(old) == 1, (edit.snippet, old)
+        code = f"{code}\n{new}" if old == END else code.replace(old, new)
+    return code
+
+
+def with_solution(parts):
+    """A task's cell, and that cell with the solution pasted in before its last line."""
+    (cell,) = (part for part in parts if getattr(part, "output_of", None))
+    (solution,) = (part.body for part in parts if isinstance(part, Fence))
+    starter, _, call = cell.code.rpartition("\n")
+    return cell, f"{starter}\n{solution}\n{call}"
+
+
+def tasks_of(lab):
+    return [p for p in items_of(lab).values() if any(isinstance(part, Fence) for part in p)]
+
+
 @pytest.mark.parametrize("lab", ENGLISH, ids=label)
-def test_after_one_run_every_cell_does_its_own_job_in_any_order(lab, tmp_path):
-    cells = cells_of(lab)
+def test_after_one_run_every_cell_follows_its_own_edits_and_no_others(lab, tmp_path):
+    cells, faults = cells_of(lab), []
     quick = [cell for cell in cells if not SLOW.search(cell.code)]
     with kernel(tmp_path) as run_cell:
         first = {cell: run_cell(cell.code) for cell in cells}
         assert "| torch 2." in first[cells[0]]
         assert [cell.line for cell in cells if not cell.folded_as and not first[cell]] == []
-        for cell in reversed(cells):
-            assert job(cell, run_cell(cell.code)) == job(cell, first[cell]), cell.line
-        for name, answer, edits in TRIES.get(number(lab), []):
-            (code,) = (c.code for c in cells if c.output_of and c.code.endswith(f"_{name}()"))
-            for old, new in edits.items():
-                assert code.count(old) == 1, (name, old)
-                code = code.replace(old, new)
-            assert answer in run_cell(code), name
+        assert [printed for printed in first.values() if re.search(TROUBLE, printed)] == []
+        for tag, parts in items_of(lab).items():
+            for edit in [*TRIES.get(tag, []), *OTHER_EDITS.get(tag, [])]:
+                printed = run_cell(edited(parts, edit))
+                wrong = [wanted for wanted in edit.prints if not re.search(wanted, printed)]
+                wrong += re.findall("|".join(filter(None, [TROUBLE, edit.stale])), printed)
+                faults += [f"{tag}: {wrong} in\n{printed}"] if wrong else []
+        assert not faults, "\n\n".join(faults)
+        for cell, solved in map(with_solution, tasks_of(lab)):
+            assert "✗" in first[cell] and "Every check passes" not in first[cell]
+            assert "Every check passes" in (printed := run_cell(solved)) and "✗" not in printed
         # Neither those edits nor the loss of every other name may reach another cell.
         for cell in random.Random(0).sample(quick, len(quick)):
             run_cell(SPOIL_NAMES)
             assert job(cell, run_cell(cell.code)) == job(cell, first[cell]), cell.line
+
+
+def test_every_try_box_has_its_edit():
+    boxes = {
+        tag
+        for lab in ENGLISH
+        for tag, parts in items_of(lab).items()
+        if any(getattr(part, "text", "") == '!!! question "Try"' for part in parts)
+    }
+    assert boxes == set(TRIES) >= set(OTHER_EDITS)
+
+
+@pytest.mark.parametrize(("lab", "count"), [("3", 2), ("4", 2), ("6", 8)])
+def test_no_open_cell_gives_a_solution_away(lab, count):
+    page = lab_numbered(lab, "en")
+    solutions = [
+        part.body for task in tasks_of(page) for part in task if isinstance(part, Fence)
+    ]
+    assert len(solutions) == count
+    shown = "\n".join(cell.code for cell in cells_of(page) if not cell.folded_as)
+    blocks = [block for code in solutions for block in code.split("\n\n\n")]
+    assert [b for b in blocks if re.search("^(def|class) ", b, re.M) and b in shown] == []
 
 
 SPOIL_NAMES = """
@@ -159,7 +159,11 @@ for _name in set(globals()) - {"lab_helpers", "get_ipython", "In", "Out"}:
 @pytest.mark.parametrize("lab", ENGLISH, ids=label)
 def test_both_languages_run_the_same_code(lab):
     vietnamese = cells_of(Page.read(PROJECT, "vi", lab.name))
-    assert [cell.code for cell in vietnamese[1:]] == [cell.code for cell in cells_of(lab)[1:]]
+    ours, theirs = (
+        [cell.code.partition(", said=")[0] for cell in cells[1:]]  # less the claims' sentences
+        for cells in (cells_of(lab), vietnamese)
+    )
+    assert ours == theirs
 
 
 @pytest.mark.parametrize("lab", LABS, ids=label)
@@ -194,17 +198,31 @@ def test_the_loader_is_skipped_with_no_data_and_no_network(tmp_path, monkeypatch
     assert "urllib" not in set_up.code
 
 
+@pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize(
-    ("lab", "items"), [("1", 8), ("2", 10), ("3", 17), ("4", 16), ("5", 5)]
+    ("lab", "count"), [("1", 8), ("2", 10), ("3", 17), ("4", 16), ("5", 5)]
 )
-def test_a_lab_has_all_its_items_and_each_asks_before_it_shows(lab, items):
-    sections = {}
-    for part in lab_parts(lab_numbered(lab, "en"), INDEX):
-        if is_heading(part):
-            events = sections.setdefault(part.text.split()[1], [])
-        elif isinstance(part, Cell):
-            events += ["output"] if part.output_of else []
-        elif getattr(part, "text", "").startswith("**Predict:**"):
-            events.append("predict")
-    openings = {tag: (e[0], e[-1]) for tag, e in sections.items() if tag.startswith(f"L{lab}.")}
-    assert openings == {f"L{lab}.{n}": ("predict", "output") for n in range(1, items + 1)}
+def test_a_lab_has_all_its_items_and_each_takes_a_guess_before_it_shows(lab, count, lang):
+    items = items_of(lab_numbered(lab, lang))
+    for tag in (f"L{lab}.{n}" for n in range(1, count + 1)):
+        events = [
+            p for p in items[tag] if isinstance(p, Prediction) or getattr(p, "output_of", 0)
+        ]
+        assert (type(events[0]), type(events[-1])) == (Prediction, Cell), tag
+        assert all(p.numbers or p.options for p in events if isinstance(p, Prediction)), tag
+
+
+@pytest.mark.parametrize("lab", ENGLISH, ids=label)
+def test_both_languages_take_the_same_guesses(lab):
+    def answers(page):
+        return [
+            (
+                [getattr(n.answer, "arguments", n.answer) for n in p.numbers],
+                len(p.options),
+                p.right,
+            )
+            for p in lab_parts(page, INDEX)
+            if isinstance(p, Prediction)
+        ]
+
+    assert answers(lab) == answers(Page.read(PROJECT, "vi", lab.name))

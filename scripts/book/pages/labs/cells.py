@@ -5,13 +5,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import TypeGuard
 
 from book.errors import BookError
 from book.pages.expansion import quoted_code
 from book.pages.labs.code import common_helpers, set_up_code, split_result
+from book.pages.labs.predictions import GUESS_LINE, PREDICT, Prediction, read_prediction
 from book.pages.labs.words import lab_word
-from book.pages.source.page import CODE_SPAN, HEADING, Directive, Fence, Page, Text
+from book.pages.source.claim_sentences import sentences_of
+from book.pages.source.page import (
+    CODE_SPAN,
+    HEADING,
+    Directive,
+    Fence,
+    Page,
+    Text,
+    replace_directives,
+)
 from book.pages.views.words import word
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
@@ -20,6 +31,7 @@ from book.snippets.snippet import Snippet
 from book.snippets.statements import Statement
 
 Part = Text | Fence | Directive
+SOLVED = re.compile(r"\bsolved_")  # tells a solution from its starter in one file
 UNDERLINE = re.compile(r"(=+|-+) *")
 NOT_IN_A_NOTEBOOK = {
     "footnotes: link to the source in the sentence": re.compile(r"\[\^[^\]\s]+\]"),
@@ -35,14 +47,19 @@ class Cell:
     output_of: Snippet | None = None
 
 
-def lab_parts(page: Page, index: SnippetIndex) -> list[Text | Fence | Cell]:
+def lab_parts(page: Page, index: SnippetIndex) -> list[Text | Fence | Cell | Prediction]:
     """The first is the title. A fence that is left is prose."""
     check_lab(page)
     results = [index[d.arguments[0]] for d in page.directives() if d.verb == "result"]
     maker = CellMaker(page, index, common_helpers(index, results))
-    parts: list[Text | Fence | Cell] = []
-    for part in page.parts:
-        if isinstance(part, Directive) or (isinstance(part, Fence) and is_cell(part)):
+    solutions = {part: solution(part, page, index) for part in page.parts if is_solution(part)}
+    maker.seen.update(s for code in solutions.values() for s in code.statements if s.is_block)
+    parts: list[Text | Fence | Cell | Prediction] = []
+    for part in with_predictions(page):
+        if isinstance(part, Directive) and part in solutions:
+            code = SOLVED.sub("", solutions[part].code())
+            parts.append(Fence(part.line, part.indent, "python", code))
+        elif isinstance(part, Directive) or (isinstance(part, Fence) and is_cell(part)):
             with page.blame(part.line):
                 parts += maker.cells(part)
         elif parts or not is_blank(part):
@@ -54,6 +71,30 @@ def lab_parts(page: Page, index: SnippetIndex) -> list[Text | Fence | Cell]:
         place = min(next(headings, len(parts)), parts.index(first))
         parts.insert(place, Cell(first.line, code, word(page.lang, "set-up")))
     return parts
+
+
+def with_predictions(page: Page) -> Iterator[Part | Prediction]:
+    """The lines under a "Predict" say what there is to guess, and become one part."""
+    rest = list(page.parts)
+    while rest:
+        yield (part := rest.pop(0))
+        if isinstance(part, Text) and PREDICT.match(part.text):
+            texts = (line for line in rest if isinstance(line, Text))
+            lines = list(takewhile(lambda line: GUESS_LINE.match(line.text), texts))
+            rest = [later for later in rest if later not in lines]
+            with page.blame(part.line):
+                prediction = read_prediction(part.line, lines)
+            yield prediction
+
+
+def is_solution(part: Part) -> TypeGuard[Directive]:
+    """Code inside a box is there to be read, and no cell gives it away."""
+    return isinstance(part, Directive) and part.verb == "code" and bool(part.indent)
+
+
+def solution(part: Directive, page: Page, index: SnippetIndex) -> Excerpt:
+    with page.blame(part.line):
+        return quoted_code(index[part.arguments[0]], list(part.arguments[1:]))
 
 
 @dataclass
@@ -71,7 +112,7 @@ class CellMaker:
             return
         if part.indent or part.verb not in ("listing", "code", "short", "result"):
             raise BookError(
-                "a lab takes only listing, code, short and result blocks, and none indented"
+                "a lab takes only listing, code, short and result blocks; indent only code"
             )
         snippet, names = self.index[part.arguments[0]], list(part.arguments[1:])
         if part.verb == "listing":
@@ -105,7 +146,10 @@ class CellMaker:
     def _result(self, line: int, snippet: Snippet) -> Iterator[Cell]:
         name = "run_" + re.sub("[/-]", "_", snippet.id) + "_again" * self.results[snippet]
         quoted = quoted_code(snippet, self.asked)
-        code = split_result(snippet, name, quoted, set(self.asked), self.seen, self.common)
+        sentences = claim_templates(self.page, snippet)
+        code = split_result(
+            snippet, name, quoted, set(self.asked), self.seen, self.common, sentences
+        )
         self.results[snippet] += 1
         self.seen |= code.shown
         self.asked = []
@@ -114,15 +158,28 @@ class CellMaker:
         yield Cell(line, code.visible, output_of=snippet)
 
 
+def claim_templates(page: Page, snippet: Snippet) -> dict[str, str]:
+    """The lab's sentence for each claim, with `<name>` where one of its values goes."""
+
+    def slot(value: Directive) -> str:
+        return f"<{value.arguments[1]}>" if value.arguments[0] == snippet.id else "…"
+
+    return {
+        claim.name: re.sub("[`$*]", "", replace_directives(claim.markdown, claim.line, slot))
+        for claim in sentences_of(page)
+        if claim.snippet_id == snippet.id
+    }
+
+
 def is_cell(part: Fence) -> bool:
     return part.info == "python" and not part.indent
 
 
-def is_blank(part: Part) -> bool:
+def is_blank(part: Part | Prediction) -> bool:
     return isinstance(part, Text) and not part.text.strip()
 
 
-def is_heading(part: Part | Cell) -> bool:
+def is_heading(part: Part | Cell | Prediction) -> bool:
     return isinstance(part, Text) and HEADING.fullmatch(part.text) is not None
 
 

@@ -2,10 +2,12 @@
 
 One kernel runs a whole lab, and every snippet uses the same few names. So folded code
 defines nothing but one function with a name of its own, and a visible cell relies on no
-other global: it defines its lesson and calls that function, which supplies the rest.
+other global: it defines its lesson and calls that function, which supplies the rest. Where
+both define a name, the visible cell's version wins.
 """
 
 import ast
+import json
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -30,7 +32,23 @@ PRESENT_NEEDS = [
     "torch",
 ]
 PRESENT = """
-def present(show, summary=None, claims=None, measure=None, DEVICES=None):
+def defined_in_cell():
+    source = globals().get("In", [""])[-1]  # a notebook's running cell
+    names = symtable.symtable(source, "cell", "exec").get_symbols()
+    return {{n.get_name(): globals().get(n.get_name()) for n in names if n.is_assigned()}}
+
+def present(**parts):
+    try:
+        measure_and_show(**parts)
+    except Exception as error:  # a traceback would be mostly of folded code and of torch
+        plt.close("all")
+        problem = f"{{type(error).__name__}}: {{error}}".strip().splitlines()[0]
+        print(f"{stopped}")
+        cell = traceback.extract_stack()[-3].filename
+        lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
+        print(f"{in_line}" if lines and (line := lines[-1]) else "{in_support}")
+
+def measure_and_show(show, summary=None, claims=None, measure=None, DEVICES=None, said=()):
     seed_everything()
     data = {{}}
     if measure:
@@ -48,16 +66,19 @@ def present(show, summary=None, claims=None, measure=None, DEVICES=None):
             print(part, end="\\n\\n")
     print(result.caption.replace("`", ""))
     try:
-        if summary:
-            lines = [f"{{name}} = {{value}}" for name, value in summary(data).items()]
+        values = summary(data) if summary else {{}}
+        if values:
+            lines = [f"{{name}} = {{value}}" for name, value in values.items()]
             print("\\n{figures}", *lines, sep="\\n  ")
-        verdicts = claims(data) if claims else {{}}
+        verdicts = claims(data) if said else {{}}
     except LookupError as missing:  # an edit took away a size that the book quotes
         print(f"\\n{missing}")
         return
-    if failed := [name for name, held in verdicts.items() if held is not None and not held]:
-        print("\\n{differs}", ", ".join(failed))
+    if failed := [said[n] for n in said if verdicts[n] is not None and not verdicts[n]]:
+        lines = [re.sub("<([a-z0-9_]+)>", lambda m: str(values[m[1]]), s) for s in failed]
+        print("\\n{differs}", *lines, sep="\\n  ")
 """
+PRESENT_IMPORTS = {Import(module, None, None) for module in ("re", "symtable", "traceback")}
 TRANSLATION = """
             reasons = {{{}
             }}
@@ -97,7 +118,7 @@ def set_up_code(common: Excerpt, lang: str) -> str:
         return f"{Excerpt(frozenset(imports), ()).code()}\n\n{VERSIONS}"
     # A visible cell's annotations name helpers that arrive only with its last line.
     imports.add(LATE_ANNOTATIONS)
-    inner = common.imports | {Import("types", "SimpleNamespace", None)}
+    inner = common.imports | PRESENT_IMPORTS | {Import("types", "SimpleNamespace", None)}
     body = [
         code_in_function(inner, common.statements),
         present_code(lang),
@@ -111,7 +132,7 @@ def present_code(lang: str) -> str:
     reasons = "".join(
         f'\n{" " * 16}"{code}": "{sentence}",' for code, sentence in VIETNAMESE_REASONS.items()
     )
-    words = {key: lab_word(lang, key) for key in LAB_WORDS}
+    words = {key.replace(" ", "_"): lab_word(lang, key) for key in LAB_WORDS}
     translation = TRANSLATION.format(reasons) if lang == "vi" else ""
     return PRESENT.format(lang=lang, translation=translation, **words).strip()
 
@@ -123,6 +144,7 @@ def split_result(
     asked: set[str],
     seen: set[Statement],
     common: Excerpt,
+    sentences: dict[str, str],
 ) -> ResultCode:
     """`quoted` holds the `asked` names, which are shown even if the reader has `seen` them."""
     own = code_of_result(snippet)
@@ -144,10 +166,17 @@ def split_result(
     }
     opening = [f"global {', '.join(sorted(lent))}  # for the cell below"] if lent else []
     opening += ["helpers = lab_helpers()", *(f"{n} = helpers.{n}" for n in sorted(borrowed))]
+    replaceable = sorted(bound_by(s for s in folded if s.is_block and not s.is_helper))
+    opening += ["in_cell = helpers.defined_in_cell()"]
     arguments = ", ".join(f"{name}={name}" for name in snippet.report_arguments)
+    if sentences:
+        arguments += f", said={json.dumps(sentences, ensure_ascii=False, indent=4)}"
     body = [
         "\n".join(opening),
         code_in_function(imports_for(folded, imports), folded),
+        "\n".join(
+            f'{n} = in_cell.get("{n}", {n})' for n in replaceable if n not in PRESENTATION
+        ),
         f"helpers.present({arguments})",
     ]
     lesson = Excerpt(imports_for(shown, imports), tuple(shown)).code()
@@ -161,7 +190,7 @@ def statements_to_show(
 ) -> tuple[Statement, ...]:
     """The constants first. Then what is measured or computed, less what the reader has seen."""
     roots = asked | {"measure"}
-    if "measure" not in snippet.names:
+    if "measure" not in snippet.names and not asked:
         for statement in statements:
             reached = reach(statements, statement.binds)
             if not any(s.is_helper or s.binds & PRESENTATION for s in reached):

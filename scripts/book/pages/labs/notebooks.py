@@ -48,7 +48,7 @@ class Notebook:
                     self._add_text(part)
                 elif isinstance(part, Fence):
                     self.prose.append(fence(part.info, part.body))
-                else:
+                elif isinstance(part, Cell):
                     self._close_prose()
                     self._add_cell(part)
         self._close_prose()
