@@ -19,7 +19,7 @@ def test_an_earlier_revision_is_shown_with_its_date_and_its_claims_are_checked(s
     small.edit_snippet("demo/hello", "6 * 7", "7 * 6")
     assert "mine: 0 current, 2 earlier, 0 stale" in run("status")
     assert "1 claims failed" in run("build", "--machine", "mine")
-    assert marks(small) == ["measured on 2020-02-03 by an earlier revision of the code"] * 2
+    assert marks(small) == ["run on 2020-02-03 by an earlier revision of the code"] * 2
     assert len(marks(small, "")) == 2
     assert "3\u00a0B" in small.html() and "in part by an earlier revision" in small.html()
     assert "2 measured, 0 reused, 0 skipped; 0 claims failed" in run("build")

@@ -28,8 +28,8 @@ WORDS = {
     "shown instead": ("Kết quả dưới đây được đo trên {}.", "What follows was measured on {}."),
     "times": ("\u00a0lần", "×"),
     "earlier": (
-        "đo ngày {} bằng một bản mã cũ hơn",
-        "measured on {} by an earlier revision of the code",
+        "chạy ngày {} bằng một bản mã cũ hơn",
+        "run on {} by an earlier revision of the code",
     ),
     "some earlier": (
         "một phần được đo bằng bản mã cũ hơn",
