@@ -89,7 +89,7 @@ class Calls(TorchFunctionMode):
             return handler(*args, **kwargs)
         if not self.recorder.machine.is_gpu:
             return function(*args, **kwargs)
-        tensors = tensors_in((args, tuple(kwargs.values())))
+        tensors = tensors_in((*args, *kwargs.values()))
         device = kwargs.get("device")
         if device is None and function in internals.takes_a_device():
             device = internals.default_device()

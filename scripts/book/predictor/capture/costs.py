@@ -53,23 +53,29 @@ PER_ELEMENT = [
     ("pool", 1, "avg_pool2d avg_pool3d adaptive_avg_pool2d adaptive_avg_pool3d"),
 ]
 RULES = {name: (kind, flops) for kind, flops, names in PER_ELEMENT for name in names.split()}
+VIEW = Cost("view")
 
 
 def size_of(tensor: Tensor) -> int:
     """In bytes. An expanded tensor is smaller than its shape."""
-    sizes = (n for n, stride in zip(tensor.shape, tensor.stride(), strict=True) if stride)
-    return prod(sizes) * tensor.element_size() if tensor.numel() else 0
+    if 0 not in (strides := tensor.stride()) or not tensor.numel():
+        return tensor.numel() * tensor.itemsize
+    return (
+        prod(n for n, step in zip(tensor.shape, strides, strict=True) if step) * tensor.itemsize
+    )
 
 
 def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
+    if is_view(op):
+        return VIEW
     name = name_of(op).rstrip("_").removeprefix("new_").removesuffix("_like")
-    if is_view(op) or name in ("empty", "empty_strided"):
-        return Cost("view")
-    read = tensors_in((args, tuple(kwargs.values())))
+    if name in ("empty", "empty_strided"):
+        return VIEW
+    read = tensors_in((*args, *kwargs.values()))
     in_place = tensors_in(written_by(op, args, kwargs))
     written = in_place or tensors_in(result)
     if not written and not read:
-        return Cost("view")
+        return VIEW
     dtype = str((read or written)[0].dtype).removeprefix("torch.")
     is_gradient = "backward" in name
     if product := product_of(name, args, written):
@@ -90,9 +96,7 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
         elements = args[1].numel() * args[0].shape[1]
         moved = elements * args[0].itemsize + sum(map(size_of, read[1:] + written[:1]))
         return Cost(kind, elements, moved, dtype)
-    if is_list and name.startswith(
-        "fused_"
-    ):  # declared to write the gradients, but it only reads them
+    if is_list and name.startswith("fused_"):  # it says that it writes the gradients too
         written = tensors_in((args[0], args[2:]))
     elif kind in ("fill", "random"):
         read = []

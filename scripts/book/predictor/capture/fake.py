@@ -19,6 +19,8 @@ from book.predictor.capture.guesses import Belief, belief_after
 from book.predictor.capture.internals import FakeTensor, NeedsValues, Op, aten, fake_like
 
 READS_VALUES = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+EMBEDDING, INDEX = aten.embedding.default, aten.index.Tensor
+SEQUENCES = (tuple, list)
 CHOOSES = {"topk", "argmax", "argmin", "max", "min", "sort", "multinomial"}
 
 
@@ -28,30 +30,41 @@ def is_small(tensor: Tensor) -> bool:
     return tensor.numel() <= (2**22 if may_be_mask else 2**18)
 
 
+# These three run several times for each operation, so they call themselves only for a list.
 def tensors_in(value: Any) -> list[Tensor]:
-    if isinstance(value, Tensor):
-        return [value]
-    if isinstance(value, list | tuple):
-        return [tensor for item in value for tensor in tensors_in(item)]
-    return []
+    found = []
+    for item in value if isinstance(value, SEQUENCES) else (value,):
+        if isinstance(item, Tensor):
+            found.append(item)
+        elif isinstance(item, SEQUENCES) and item:
+            found += tensors_in(item)
+    return found
 
 
 def map_tensors(change: Any, value: Any) -> Any:
     kind = type(value)
-    if kind is tuple or kind is list:
-        return kind([map_tensors(change, item) for item in value])
     if kind is dict:
         return {name: map_tensors(change, item) for name, item in value.items()}
-    return change(value) if isinstance(value, Tensor) else value
+    if kind not in SEQUENCES:
+        return change(value) if isinstance(value, Tensor) else value
+    items = list(value)
+    for place, item in enumerate(value):
+        if isinstance(item, Tensor):
+            items[place] = change(item)
+        elif type(item) in (tuple, list, dict) and item:
+            items[place] = map_tensors(change, item)
+    return kind(items)
 
 
-def signature(value: Any) -> tuple[Any, ...]:
+def signature(values: Any) -> tuple[Any, ...]:
     """All that the shapes of an operation's results can depend on."""
-    if isinstance(value, Tensor):
-        return value.shape, value.stride(), value.dtype
-    if isinstance(value, list | tuple):
-        return tuple(map(signature, value))
-    return type(value), value
+    found: list[Any] = []
+    for value in values:
+        if isinstance(value, Tensor):
+            found += value.shape, value.stride(), value.dtype
+        else:
+            found += type(value), signature(value) if isinstance(value, SEQUENCES) else value
+    return tuple(found)
 
 
 def blank(tensor: Tensor) -> Tensor:
@@ -158,7 +171,7 @@ class Shapes:
         if "device" in kwargs:
             kwargs = kwargs | {"device": torch.device("cpu"), "pin_memory": None}
         name, args = internals.name_of(op), self.with_checked_indices(op, args)
-        inputs = tensors_in((args, tuple(kwargs.values())))
+        inputs = tensors_in((*args, *kwargs.values()))
         unknown = [t for t in inputs if not self.has_values(t)]
         written = internals.written_by(op, args, kwargs)
         if not unknown:
@@ -231,7 +244,7 @@ class Shapes:
         return fake_like(new(batch)), fake_like(new(batch, frames, 2 * longest + 1))
 
     def blank_results(self, op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
-        key = op, signature(args), signature(tuple(kwargs.items()))
+        key = op, signature(args), signature(kwargs.items())
         if key not in self.seen:
             try:
                 self.seen[key] = meta_results(op, args, kwargs)
@@ -244,10 +257,10 @@ class Shapes:
 
     def with_checked_indices(self, op: Op, args: Any) -> Any:
         """Use known indices as a kernel would: to refuse a row, or to size a selection."""
-        if op is aten.embedding.default and self.has_values(args[1]) and args[1].numel():
+        if op is EMBEDDING and self.has_values(args[1]) and args[1].numel():
             if (row := int(args[1].max())) >= len(args[0]):
                 raise IndexError(f"index {row} is outside an embedding of {len(args[0])} rows")
-        elif op is aten.index.Tensor:
+        elif op is INDEX:
             return args[0], [each for index in args[1] for each in self.places_in(index)]
         return args
 

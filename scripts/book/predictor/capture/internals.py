@@ -111,6 +111,11 @@ def is_view(op: Op) -> bool:
 
 
 @cache
+def gives_a_value(op: Op) -> bool:
+    return torch.Tag.data_dependent_output in op.tags
+
+
+@cache
 def name_of(op: Op) -> str:
     """`aten::_softmax` is "softmax"; an operation of another library keeps its prefix."""
     return op._schema.name.removeprefix("aten::").lstrip("_")
@@ -148,6 +153,7 @@ def by_name(op: Op, args: Any, kwargs: Any) -> dict[str, Any]:
     return defaults | dict(zip(defaults, args, strict=False)) | kwargs
 
 
+@cache
 def returns_nothing(op: Op) -> bool:
     return not op._schema.returns
 

@@ -26,6 +26,7 @@ BOOKKEEPING = {"detach", "lift_fresh", "is_all_true"}
 DTYPES = {
     d: str(d).removeprefix("torch.") for d in vars(torch).values() if type(d) is torch.dtype
 }
+TYPES = {dtype: (name, dtype.itemsize) for dtype, name in DTYPES.items()}
 ACTIVE: ContextVar["Recorder"] = ContextVar("recorder")
 
 
@@ -83,10 +84,12 @@ class Recorder(internals.DispatchMode):
                 result = args[0].clone()
                 self.allocate(result, self.current_module()[0], self.machine.is_gpu)
                 return result
-            args, kwargs = map_tensors(self.own, (args, kwargs))
-            if torch.Tag.data_dependent_output in op.tags:
+            inputs = tensors_in((*args, *kwargs.values()))
+            if any([self.own(tensor) is not tensor for tensor in inputs]):
+                args, kwargs = map_tensors(self.own, (args, kwargs))
+                inputs = list(map(self.own, inputs))
+            if internals.gives_a_value(op):
                 return self.value_of(op, args, kwargs)
-            inputs = tensors_in((args, tuple(kwargs.values())))
             on_host = self.machine.is_gpu and self.runs_on_host(inputs)
             is_data = self.has_data and on_host and bool(inputs)
             result = self.shapes.run(op, args, kwargs, is_data)
@@ -141,11 +144,11 @@ class Recorder(internals.DispatchMode):
         if name in BOOKKEEPING:
             return
         written = tensors_in(internals.written_by(op, args, kwargs) or result)
-        ends = inputs[1::-1] if name == "copy_" else [*inputs[:1], *written[:1]]
-        is_move = name in ("to_copy", "copy_") and len(ends) == 2
-        is_move = is_move and ledger.of(ends[0]).on_host != ledger.of(ends[1]).on_host
+        ends = (
+            inputs[1::-1] if name == "copy_" else inputs + written if name == "to_copy" else []
+        )
         cost = cost_of(op, args, kwargs, result)
-        if is_move:
+        if len(ends) == 2 and ledger.of(ends[0]).on_host != ledger.of(ends[1]).on_host:
             name, cost = self.transfer(op, args, kwargs, *ends)
         elif on_host and cost.kind != "view":
             cost = Cost("host", cost.flops, cost.bytes, cost.dtype, calls=cost.calls)
@@ -198,10 +201,17 @@ class Recorder(internals.DispatchMode):
         self.ledger.now += 1
 
     def described(self, tensors: list[Tensor]) -> tuple[trace.Tensor, ...]:
-        of = self.ledger.of
+        alive, make = self.ledger.alive, trace.Tensor
         return tuple(
-            trace.Tensor(of(t).number, tuple(t.shape), t.stride(), DTYPES[t.dtype], t.itemsize)
-            for t in tensors
+            [
+                make(
+                    alive[id(t.untyped_storage())].number,
+                    tuple(t.shape),
+                    t.stride(),
+                    *TYPES[t.dtype],
+                )
+                for t in tensors
+            ]
         )
 
     def settle_last_sum(self) -> None:
