@@ -20,6 +20,8 @@ def explain(
     *,
     batch_dim: int | None = None,
     accumulate: int = 1,
+    devices: int = 1,
+    sharding: str | None = None,
 ) -> "Report":
     """Predict the FLOPs, bytes moved, peak memory and time of one step.
 
@@ -32,15 +34,17 @@ def explain(
     measure    also run the step here, on copies of its tensors
     batch_dim  which dimension of the inputs is the batch, where that cannot be inferred
     accumulate the micro-batches to an update; `inputs` is one of them
+    devices    the GPUs in one machine, each with its own `inputs`
+    sharding   "ddp" (the default) or "fsdp"
     """
     # Imported here, because every `book` command imports this package and few need torch.
     from book.predictor.hardware.catalogue import find_machine
     from book.predictor.report import Report
     from book.predictor.workloads.module import module_step
-    from book.predictor.workloads.real_run import compared
+    from book.predictor.workloads.real_run import compared_here
+    from book.predictor.workloads.sharded import on_devices
 
-    workload = module_step(model, inputs, loss, optimizer, autocast, batch_dim, accumulate)
-    target = find_machine(machine)
+    step = module_step(model, inputs, loss, optimizer, autocast, batch_dim, accumulate)
+    workload, target = on_devices(step, devices, sharding), find_machine(machine)
     trace = workload.trace(target)
-    here = measure and (target if target.name in ("cpu", "cuda") else find_machine(None))
-    return Report(workload, target, trace, compared(workload, here) if here else None)
+    return Report(workload, target, trace, compared_here(workload, target) if measure else None)

@@ -86,7 +86,7 @@ def test_mistakes_get_a_message(run_explain, arguments, message):
 def test_without_transformers_it_says_what_to_install(run_explain, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(BookError, match="pip install transformers"):
-        run_explain("config.json")
+        run_explain("config.json", configuration={"model_type": "gpt2"})
 
 
 @needs_transformers
@@ -96,7 +96,7 @@ def test_common_models_train_with_everything_counted(run_explain, name):
     options = ["--train", "--batch", "2", "--length", "256", "--json"]
     data = json.loads(run_explain("config.json", *options, configuration=configuration))
     assert data["product_flops"] > 0 and data["largest_batch"] > 2 and not data["uncounted"]
-    assert [remedy["failure"] for remedy in data["remedies"]] == [""] * 6
+    assert [remedy["failure"] for remedy in data["remedies"]] == [""] * 5
 
 
 @needs_transformers

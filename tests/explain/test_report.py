@@ -51,7 +51,8 @@ def test_a_batch_that_cannot_fit_or_cannot_vary_is_said_to():
 
 def test_a_traced_remedy_is_what_the_changed_step_costs(report):
     remedies = {remedy.name: remedy for remedy in report.remedies}
-    assert list(remedies) == list(PAGES)
+    of_other_jobs = "half", "static_cache", "fsdp"
+    assert list(remedies) == [name for name in PAGES if name not in of_other_jobs]
     for name, change in [
         ("autocast", {"autocast": torch.float16}),
         ("fused_optimizer", {"optimizer": partial(torch.optim.AdamW, fused=True)}),

@@ -19,7 +19,7 @@ from benchmarks.stopwatch import run_python
 from book.predictor.advice.trust import ACCURACY
 from book.predictor.hardware.calibration import this_machine
 from book.predictor.hardware.catalogue import GPUS
-from book.predictor.render.outline import duration, size
+from book.predictor.render.units import duration, size
 from book.project import PACKAGE
 
 CASES = ("gpu", "h100", "cpu", "cost")

@@ -24,7 +24,7 @@ class Report(Prediction):
     def to_json(self) -> str:
         names = """machine flops product_flops bytes peak_bytes seconds bound fits verdict
             largest_batch assumed by_phase by_module by_operation alive_at_peak remedies trust
-            uncounted measured transfers"""
+            uncounted measured transfers generation traffic plans"""
         answers = {name: getattr(self, name) for name in names.split()}
         answers |= {"limits": self.total.limits, "live_bytes": self.trace.live_bytes}
         return json.dumps(answers, default=asdict)

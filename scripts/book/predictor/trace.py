@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 FOREVER = 2**62
 MODEL, LOSS, OPTIMIZER, SCRIPT = "(model)", "(loss)", "(optimizer)", "(script)"
-ROLES = ("weights", "inputs", "optimizer", "gradients", "activations", "temporaries")
+ROLES = ("weights", "inputs", "optimizer", "gradients", "activations", "temporaries", "cache")
 PRODUCTS = {"product", "batched", "convolution", "depthwise", "attention", "recurrent"}
 
 
@@ -54,7 +54,7 @@ class Cost:
 @dataclass(frozen=True, slots=True)
 class Operation:
     name: str
-    phase: str  # "forward", "backward" or "update"
+    phase: str  # "forward", "backward" or "update"; when generating, "prefill" or "decode"
     module: str
     cost: Cost
     reads: tuple[Tensor, ...] = ()  # its tensor arguments, in order

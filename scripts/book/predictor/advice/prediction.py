@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from book.predictor.advice.batch import largest_batch
+from book.predictor.advice.jobs import Generation, Traffic, generation_of, traffic_of
+from book.predictor.advice.plan import Plan, plans_for
 from book.predictor.advice.remedies import Remedy, remedies_for
 from book.predictor.advice.transfers import Transfer, transfers_in
 from book.predictor.advice.trust import Trust, trust_in
@@ -110,6 +112,10 @@ class Prediction:
         return self.total.seconds
 
     @property
+    def seconds_range(self) -> tuple[float, float] | None:
+        return self.trust.seconds_range
+
+    @property
     def bound(self) -> str:
         return self.total.bound
 
@@ -171,6 +177,18 @@ class Prediction:
     @cached_property
     def largest_batch(self) -> int | None:
         return largest_batch(self.workload, self.machine, self.trace)
+
+    @cached_property
+    def generation(self) -> Generation | None:
+        return generation_of(self.workload, self.machine, self.trace)
+
+    @property
+    def traffic(self) -> Traffic | None:
+        return traffic_of(self.trace, self.times, self.machine)
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        return plans_for(self.workload, self.machine, self.trace)
 
     @cached_property
     def remedies(self) -> list[Remedy]:

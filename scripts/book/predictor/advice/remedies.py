@@ -15,6 +15,9 @@ PAGES = {
     "checkpointing": "chapter/05-differentiation/memory-wave/#checkpointing",
     "accumulation": "chapter/05-differentiation/controls/#accumulation",
     "fused_optimizer": "your-model/4-slow-step/#faults",
+    "half": "chapter/06-abstraction/dtypes/#formats",
+    "static_cache": "chapter/04-execution/eager/#cuda-graphs",
+    "fsdp": "your-model/7-devices/#fully-shard",
     "fusion": "chapter/04-execution/fusion/#arithmetic",
     "cuda_graphs": "chapter/04-execution/eager/#cuda-graphs",
 }

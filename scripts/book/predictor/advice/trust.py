@@ -29,6 +29,7 @@ class Trust:
     time: Error | None  # None: there is no measurement for such a machine and step
     memory: Error | None
     caveats: tuple[str, ...]  # each is a key of `words`
+    seconds_range: tuple[float, float] | None = None
 
 
 def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:

@@ -49,6 +49,11 @@ class Machine:
         return self.is_gpu and self.capability >= 8
 
     @property
+    def generation(self) -> tuple[bool, bool, bool]:
+        """Machines of one generation run the same operations, so they can share a trace."""
+        return self.is_gpu, self.is_ampere, self.is_gpu and 9 <= self.capability < 11
+
+    @property
     def room_bytes(self) -> float | None:
         """What is left for tensors."""
         return self.memory_bytes and self.memory_bytes - self.context_bytes * self.is_gpu

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from book.predictor.render.outline import Part, Picture, Table, size
+from book.predictor.render.outline import Part, Picture, Table
+from book.predictor.render.units import size
 
-COLOURS = ("#8c8c8c", "#56b4e9", "#cc79a7", "#009e73", "#0072b2", "#e69f00")
+COLOURS = ("#8c8c8c", "#56b4e9", "#cc79a7", "#009e73", "#0072b2", "#e69f00", "#d55e00")
 
 
 def sampled(picture: Picture, columns: int) -> np.ndarray:

@@ -9,10 +9,13 @@ from functools import partial
 from itertools import accumulate
 
 from book.predictor.advice.prediction import Prediction, Totals
+from book.predictor.render.jobs import job_lines, plan_lines
+from book.predictor.render.units import duration, size, work
 from book.predictor.render.words import say
 from book.predictor.trace import ROLES
 
 ROWS = 5
+JOBS = {"backward": "training", "prefill": "generating"}  # by a phase that only they have
 
 
 @dataclass(frozen=True)
@@ -34,26 +37,6 @@ class Picture:
 Part = list[str] | Table | Picture
 
 
-def scaled(number: float, units: list[str]) -> str:
-    for unit in units:
-        if number < 999.5 or unit == units[-1]:
-            break
-        number /= 1000
-    return f"{number:.3g} {unit}" if number < 999.5 else f"{number:.0f} {unit}"
-
-
-def size(count: float) -> str:
-    return scaled(count, ["B", "kB", "MB", "GB", "TB"])
-
-
-def duration(seconds: float) -> str:
-    return scaled(seconds * 1e6, ["µs", "ms", "s"])
-
-
-def work(flops: float) -> str:
-    return scaled(flops, [f"{prefix}FLOP" for prefix in ("", *"kMGTP")])
-
-
 def page_url(page: str, language: str) -> str:
     """In the published book, if BOOK_REPO names it."""
     owner, _, name = os.environ.get("BOOK_REPO", "").partition("/")
@@ -65,6 +48,7 @@ def page_url(page: str, language: str) -> str:
 def outline(report: Prediction, language: str) -> Iterator[Part]:
     word = partial(say, language)
     yield list(findings(report, language))
+    yield list(plan_lines(report, language))
     if report.seconds:
         phases = {word(name): share for name, share in report.by_phase.items()}
         totals = {word("all"): report.total} if len(phases) > 1 else {}
@@ -86,7 +70,8 @@ def outline(report: Prediction, language: str) -> Iterator[Part]:
 def findings(report: Prediction, language: str) -> Iterator[str]:
     word, machine = partial(say, language), report.machine
     name = word(f"this {machine.name}") if machine.name in ("cpu", "cuda") else machine.name
-    title = word("training" if "backward" in report.by_phase else "inference", name)
+    job = next((job for phase, job in JOBS.items() if phase in report.by_phase), "inference")
+    title = word(job, name)
     yield word("headline", title, duration(report.seconds), size(report.peak_bytes))
     if room := machine.room_bytes:
         batch = report.largest_batch
@@ -99,6 +84,7 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
         yield verdict if is_script else f"{verdict} {word(largest, batch)}"
     else:
         yield word("no size")
+    yield from job_lines(report, language)
     if report.seconds:
         bound = report.bound
         blame = Counter({name: s.limits[bound] for name, s in report.by_operation.items()})

@@ -3,6 +3,7 @@
 WORDS = {
     "inference": ("Inference on {}", "Suy luận trên {}"),
     "training": ("A training step on {}", "Một bước huấn luyện trên {}"),
+    "generating": ("Generating on {}", "Sinh văn bản trên {}"),
     "this cpu": ("this CPU", "CPU của máy này"),
     "this cuda": ("this GPU", "GPU của máy này"),
     "headline": (
@@ -67,6 +68,62 @@ WORDS = {
         "topk and argmax choose each option in turn",
         "topk và argmax chọn đều mọi phương án",
     ),
+    "assumed lora": ("LoRA {}", "LoRA {}"),
+    "assumed quantized": ("the blocks' matrices in {}", "ma trận của các khối ở dạng {}"),
+    "assumed cache": ("{}", "{}"),
+    "assumed devices": ("devices: {}", "số thiết bị: {}"),
+    "assumed not run": ("never run: {}", "không chạy tới: {}"),
+    "assumed stand-in loss": ("{} as the loss", "lấy {} làm hàm mất mát"),
+    "tokens a second": ("{} tokens a second{}.", "{} token mỗi giây{}."),
+    "with graphs": (", or {} with CUDA graphs", ", hoặc {} nếu dùng CUDA graph"),
+    "first token": (
+        "The first token takes {}, and the cache grows to {}.",
+        "Token đầu tiên mất {}; bộ nhớ đệm lớn dần tới {}.",
+    ),
+    "traffic": (
+        "Each device sends {}, which takes {}; the step waits for {} of that.",
+        "Mỗi thiết bị gửi {}, hết {}; trong đó bước phải đứng chờ {}.",
+    ),
+    "plan": (
+        "The fastest way to fit, learning the same ({}, {}):",
+        "Cách nhanh nhất để vừa bộ nhớ mà kết quả không đổi ({}, {}):",
+    ),
+    "no plan": (
+        "No way was found to fit it and leave the result as it is.",
+        "Không tìm được cách nào vừa bộ nhớ mà vẫn giữ nguyên kết quả.",
+    ),
+    "plan adamw_8bit": (
+        "With 8-bit Adam, which rounds the optimizer's state ({}, {}):",
+        "Dùng Adam 8 bit, tức làm tròn trạng thái bộ tối ưu ({}, {}):",
+    ),
+    "plan lora": (
+        "With LoRA, which trains only adapters ({}, {}):",
+        "Dùng LoRA, tức chỉ huấn luyện các adapter ({}, {}):",
+    ),
+    "plan qlora": (
+        "With QLoRA, which trains adapters on rounded weights ({}, {}):",
+        "Dùng QLoRA, tức huấn luyện adapter trên trọng số đã làm tròn ({}, {}):",
+    ),
+    "plan quantize": (
+        "With 4-bit weights, which change the outputs a little ({}, {}):",
+        "Dùng trọng số 4 bit, đầu ra sẽ hơi khác đi ({}, {}):",
+    ),
+    "cards": (
+        "Card|Fits|Peak|Step|Batch|Examples/s|Hours|Cost|Weights|Products",
+        "GPU|Vừa|Mức cao nhất|Một bước|Batch|Mẫu/giây|Giờ|Chi phí|Trọng số|Nhân ma trận",
+    ),
+    "own batch": (
+        "Modelled for a batch of {}. Where that does not fit, a card gets its largest.",
+        "Ước tính cho batch {} mẫu. GPU nào không vừa thì dùng batch lớn nhất còn vừa.",
+    ),
+    "largest batches": (
+        "Modelled. Fits, Peak and Step are for a batch of {}; the rest, for the largest.",
+        "Ước tính. Ba cột đầu tính cho batch {} mẫu; các cột sau, cho batch lớn nhất.",
+    ),
+    "no range": (
+        "≈ marks a time without a range: no step like this was checked on such a card.",
+        "Dấu ≈: không có khoảng sai số, vì chưa đối chiếu loại bước này trên loại GPU ấy.",
+    ),
     "bound by": ("Bound by {} ({}), mostly in {}.", "Bị giới hạn bởi {} ({}), chủ yếu ở {}."),
     "measured": (
         "Measured on {}: {} and {}; predicted for it: {} and {}.",
@@ -85,6 +142,8 @@ WORDS = {
     "forward": ("forward", "lượt xuôi"),
     "backward": ("backward", "lượt ngược"),
     "update": ("update", "cập nhật"),
+    "prefill": ("prefill", "đọc lời nhắc"),
+    "decode": ("decode", "giải mã"),
     "all": ("in all", "cả bước"),
     "transfers": (
         "Waits and copies|Calls|Size|Costs|What",
@@ -101,6 +160,7 @@ WORDS = {
     "gradients": ("gradients", "gradient"),
     "activations": ("activations", "giá trị kích hoạt"),
     "temporaries": ("temporaries", "tensor tạm"),
+    "cache": ("KV cache", "bộ nhớ đệm KV"),
     "remedies": (
         "What would help|Time|Peak|Fits|In the book",
         "Cách khắc phục|Thời gian|Mức cao nhất|Vừa|Xem trong sách",
@@ -109,6 +169,9 @@ WORDS = {
     "checkpointing": ("checkpointing", "lưu điểm kích hoạt"),
     "accumulation": ("accumulation", "tích luỹ gradient"),
     "fused_optimizer": ("fused optimizer", "bộ tối ưu dạng hợp nhất"),
+    "half": ("weights in", "trọng số"),
+    "static_cache": ("--compile, with a static cache", "--compile, với bộ nhớ đệm tĩnh"),
+    "fsdp": ("FSDP", "FSDP"),
     "fusion": ("fusion", "hợp nhất"),
     "cuda_graphs": ("CUDA graphs", "CUDA graph"),
     "page autocast": ("Mixed precision", "Độ chính xác hỗn hợp"),
@@ -118,6 +181,12 @@ WORDS = {
         "Năm cách điều khiển luồng gradient",
     ),
     "page fused_optimizer": ("A slow step", "Một bước chạy chậm"),
+    "page half": ("Data types", "Kiểu dữ liệu"),
+    "page static_cache": (
+        "Eager execution and its tax",
+        "Thực thi tức thời và khoản thuế của nó",
+    ),
+    "page fsdp": ("More than one device", "Khi có nhiều thiết bị"),
     "page fusion": ("Fusion", "Hợp nhất"),
     "page cuda_graphs": (
         "Eager execution and its tax",

@@ -76,12 +76,16 @@ class ModuleStep:
             )
         if step.loss and batch and batch > 1:
             parts = next(n for n in (4, 2, 3, batch) if batch % n == 0)
-            passes, size = parts * self.accumulate, batch // parts
-            micro = replace(self, named_dim=self.batch_dim, accumulate=passes, size=size)
-            yield "accumulation", f"{passes} × {size}", micro
+            micro = self.split(parts)
+            yield "accumulation", f"{micro.accumulate} × {micro.size}", micro
         name, _, variant = base.assumed.get("optimizer", "").partition(", ")
         if name in ("Adam", "AdamW", "SGD") and variant != "fused":
             yield "fused_optimizer", "", self.changed(optimizer=partial(fused, step.optimizer))
+
+    def split(self, parts: int) -> "ModuleStep":
+        passes = self.accumulate * (parts if self.step.loss else 1)
+        size = (self.batch or parts) // parts
+        return replace(self, named_dim=self.batch_dim, accumulate=passes, size=size)
 
     def changed(self, **fields: Any) -> "ModuleStep":
         return replace(self, step=replace(self.step, **fields))

@@ -17,6 +17,7 @@ from book.predictor.advice.prediction import Comparison
 from book.predictor.capture.fake import map_tensors
 from book.predictor.capture.internals import cpu_allocations, tree_leaves
 from book.predictor.capture.step import with_extras
+from book.predictor.hardware.catalogue import find_machine
 from book.predictor.hardware.machine import Machine
 from book.predictor.hardware.probes import seconds_for
 from book.predictor.pricing.timing import seconds_of
@@ -108,6 +109,17 @@ def measure(workload: ModuleStep, device: str, runs: int = 5) -> tuple[float, in
         held += tree_leaves(list(optimizer.state.values())) if optimizer else []
     storages = {t.untyped_storage() for t in held if torch.is_tensor(t)}
     return seconds, peak + sum(storage.nbytes() for storage in storages)
+
+
+def compared_here(workload: object, target: Machine) -> Comparison:
+    here = target if target.name in ("cpu", "cuda") else find_machine(None)
+    step = workload.runnable(here) if hasattr(workload, "runnable") else workload
+    if not isinstance(step, ModuleStep):
+        raise BookError(
+            "`measure` runs a plain step on one device: leave it out for several devices, "
+            "generating, quantised weights, 8-bit Adam or a script"
+        )
+    return compared(step, here)
 
 
 def compared(workload: ModuleStep, here: Machine) -> Comparison:

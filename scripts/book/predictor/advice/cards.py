@@ -1,0 +1,96 @@
+"""One job on several cards, from a few traces for each generation of them."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from book.errors import BookError
+from book.predictor.advice.prediction import Prediction
+from book.predictor.hardware.machine import Machine
+from book.predictor.passes.interpolate import are_alike, interpolated
+from book.predictor.trace import Trace
+from book.predictor.workload import Workload
+
+ANCHORS = 2, 10  # a batch of 1 can take other operations, since it is always contiguous
+
+
+@dataclass(frozen=True)
+class Interpolated:
+    """A workload that traces only its own batch, a batch of 1 and two anchors."""
+
+    inner: Workload
+    traces: dict[Hashable, Trace] = field(default_factory=dict)
+
+    @property
+    def batch(self) -> int | None:
+        return self.inner.batch
+
+    @property
+    def batch_dim(self) -> int | None:
+        return self.inner.batch_dim
+
+    def traced(self, machine: Machine, batch: int | None) -> Trace:
+        key = machine.generation, batch
+        if key not in self.traces:
+            self.traces[key] = self.inner.trace(machine, batch)
+        return self.traces[key]
+
+    def trace(self, machine: Machine, batch: int | None = None) -> Trace:
+        if not (self.batch and batch) or batch in (1, self.batch):
+            return self.traced(machine, batch or self.batch)
+        low = max(ANCHORS[0], self.batch)
+        high = low + ANCHORS[1] - ANCHORS[0]
+        first, second = self.traced(machine, low), self.traced(machine, high)
+        if not are_alike(first, second):
+            return self.traced(machine, batch)
+        return interpolated(first, second, (batch - low) / (high - low))
+
+    def variants(self, machine: Machine, base: Trace) -> Iterator[tuple[str, str, Workload]]:
+        return iter(())
+
+
+@dataclass(frozen=True)
+class Job:
+    examples: int | None = None  # in all, over every epoch
+    prices: Mapping[str, float] = field(default_factory=dict)  # of one card for an hour
+    devices: int = 1
+    accumulate: int = 1
+    keeps_batch: bool = False  # the reader chose it, so no card gets a larger one
+
+
+@dataclass(frozen=True)
+class Row:
+    report: Prediction  # at the reader's batch
+    batch: int | None = None  # at which the rest is priced
+    examples_per_second: float | None = None
+    hours: tuple[float, float] | None = None  # both the same, where no range is known
+    cost: tuple[float, float] | None = None
+
+
+def compare(workload: Workload, machines: list[Machine], job: Job) -> list[Row]:
+    if job.examples and not workload.batch:
+        raise BookError("--examples needs the size of the batch, which cannot be told here")
+    shared = Interpolated(workload)
+    return [row_for(Prediction(shared, m, shared.trace(m)), job) for m in machines]
+
+
+def row_for(report: Prediction, job: Job) -> Row:
+    workload, machine, together = report.workload, report.machine, job.devices * job.accumulate
+    batch = report.largest_batch
+    if report.fits is not False and (job.keeps_batch or batch is None):
+        batch = workload.batch
+    if not batch:
+        return Row(report)
+    batch = min(batch, -(-(job.examples or 2**62) // together))
+    priced = report
+    if batch != workload.batch:
+        priced = Prediction(workload, machine, workload.trace(machine, batch))
+    rate = batch * together / priced.seconds
+    if not job.examples:
+        return Row(report, batch, rate)
+    low, high = priced.seconds_range or (priced.seconds, priced.seconds)
+    steps = job.examples / (batch * together)
+    hours = low * steps / 3600, high * steps / 3600
+    if (price := job.prices.get(machine.name)) is None:
+        return Row(report, batch, rate, hours)
+    cost = hours[0] * price * job.devices, hours[1] * price * job.devices
+    return Row(report, batch, rate, hours, cost)

@@ -1,0 +1,45 @@
+"""The trace at a size that was not traced. Costs and storages are straight lines in the batch,
+and for one new token in the length of the cache, as long as the same operations run."""
+
+from dataclasses import replace
+
+from book.predictor.trace import Operation, Storage, Tensor, Trace
+
+
+def are_alike(first: Trace, second: Trace) -> bool:
+    def outline(trace: Trace) -> tuple[list[str], list[tuple[int, int]]]:
+        names = [operation.name for operation in trace.operations]
+        return names, [(storage.born, storage.died) for storage in trace.storages]
+
+    return outline(first) == outline(second)
+
+
+def interpolated(first: Trace, second: Trace, share: float) -> Trace:
+    """`share` of the way from one of two traces that are alike to the other, or beyond it."""
+
+    def between(a: int, b: int) -> int:
+        return a if a == b else max(0, round(a + share * (b - a)))
+
+    def tensor(a: Tensor, b: Tensor) -> Tensor:
+        if a.shape == b.shape or len(a.shape) != len(b.shape):
+            return a
+        return a._replace(shape=tuple(map(between, a.shape, b.shape)))
+
+    def operation(a: Operation, b: Operation) -> Operation:
+        if a.cost == b.cost:
+            return a
+        flops, moved = between(a.cost.flops, b.cost.flops), between(a.cost.bytes, b.cost.bytes)
+        return replace(
+            a,
+            cost=replace(a.cost, flops=flops, bytes=moved),
+            reads=tuple(map(tensor, a.reads, b.reads)),
+            writes=tuple(map(tensor, a.writes, b.writes)),
+            allocated=tuple(map(between, a.allocated, b.allocated)),
+        )
+
+    def storage(a: Storage, b: Storage) -> Storage:
+        return a if a.bytes == b.bytes else replace(a, bytes=between(a.bytes, b.bytes))
+
+    operations = list(map(operation, first.operations, second.operations))
+    storages = list(map(storage, first.storages, second.storages))
+    return replace(first, operations=operations, storages=storages)

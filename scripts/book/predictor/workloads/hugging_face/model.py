@@ -1,0 +1,86 @@
+"""Build the model on the `meta` device, where it takes no memory."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+import torch
+from torch.nn.modules.module import register_module_module_registration_hook
+
+from book.errors import BookError, unknown
+from book.predictor.workloads.hugging_face.configuration import (
+    Configuration,
+    building,
+    class_of,
+    config_of,
+    library,
+)
+from book.predictor.workloads.hugging_face.recipe import Recipe
+
+MOST_MODULES = 20_000  # Llama 3.1 405B has 1,644
+
+
+@contextmanager
+def limited_modules() -> Iterator[None]:
+    """Whatever a configuration calls its depth, building stops at the limit."""
+    made, builder = count(1), threading.get_ident()
+
+    def check(*_: Any) -> None:
+        if threading.get_ident() == builder and next(made) > MOST_MODULES:
+            raise BookError(f"the model has more modules than the limit of {MOST_MODULES}")
+
+    with register_module_module_registration_hook(check):
+        yield
+
+
+def empty_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype) -> Any:
+    with building(configuration.source), warnings.catch_warnings(action="ignore"):
+        build = diffusers_model if configuration.is_diffusers else transformers_model
+        model = build(configuration, recipe, dtype).train(recipe.train)
+        if recipe.checkpointing:
+            enable_checkpointing(model)
+    return model
+
+
+def transformers_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype) -> Any:
+    config = config_of(configuration)
+    named = class_of(config, recipe.model_class, generates=bool(recipe.generate))
+    if not isinstance(config, named.config_class):  # a multimodal model's language model
+        config = config.get_text_config()
+    attention = {"attn_implementation": recipe.attention} if recipe.attention else {}
+    with torch.device("meta"), limited_modules():
+        model = named._from_config(config, dtype=dtype, **attention)
+    # As `from_pretrained` does, for layers that overflow in 16 bits.
+    wide = set(getattr(model, "_keep_in_fp32_modules_strict", None) or ())
+    if dtype == torch.float16:
+        wide |= set(getattr(model, "_keep_in_fp32_modules", None) or ())
+    for name, parameter in model.named_parameters():
+        if any(f".{part}." in f".{name}." for part in wide):
+            parameter.data = parameter.data.float()
+    return model
+
+
+def diffusers_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype) -> Any:
+    diffusers = library("diffusers")
+    name = recipe.model_class or str(configuration.settings["_class_name"])
+    if not hasattr(diffusers, name):
+        raise unknown("diffusers class", name, dir(diffusers))
+    with torch.device("meta"), limited_modules():
+        return getattr(diffusers, name).from_config(configuration.settings).to(dtype)
+
+
+def supports_checkpointing(model: Any) -> bool:
+    names = "supports_gradient_checkpointing", "_supports_gradient_checkpointing"
+    return any(getattr(model, name, False) for name in names)
+
+
+def enable_checkpointing(model: Any) -> None:
+    if not supports_checkpointing(model):
+        raise BookError(f"{type(model).__name__} does not support checkpointing")
+    if hasattr(model, "enable_gradient_checkpointing"):  # diffusers
+        return model.enable_gradient_checkpointing()
+    enable = getattr(model, "activation_checkpointing_enable", None)
+    (enable or model.gradient_checkpointing_enable)({"use_reentrant": False})

@@ -1,0 +1,195 @@
+"""The workload: a configuration and a recipe, traced for a card and put through the passes."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from book.errors import BookError
+from book.predictor.hardware.machine import Machine
+from book.predictor.passes.decode import in_a_graph, split_at_first_token, whole_generation
+from book.predictor.passes.quantize import quantized
+from book.predictor.passes.shard import sharded
+from book.predictor.trace import MODEL, Trace
+from book.predictor.workloads.hugging_face.build import Built, build
+from book.predictor.workloads.hugging_face.configuration import (
+    Configuration,
+    building,
+    read_configuration,
+)
+from book.predictor.workloads.hugging_face.model import supports_checkpointing
+from book.predictor.workloads.hugging_face.quantization import Quantization, quantization_for
+from book.predictor.workloads.hugging_face.recipe import Recipe, precision_for
+from book.predictor.workloads.module import ModuleStep
+from book.predictor.workloads.sharded import as_gathered
+
+MOST_KEPT = 12  # models and traces
+USUAL_RANK = 16
+
+
+@dataclass(frozen=True)
+class HuggingFaceStep:
+    configuration: Configuration
+    recipe: Recipe
+    # Shared with its variants, by the cards of one generation, and by all numbers of devices.
+    kept: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def batch(self) -> int:
+        return self.recipe.batch
+
+    @property
+    def batch_dim(self) -> int:
+        return 0
+
+    @property
+    def accumulate(self) -> int:
+        return self.recipe.accumulate
+
+    @property
+    def devices(self) -> int:
+        return self.recipe.devices
+
+    def changed(self, **flags: Any) -> "HuggingFaceStep":
+        return replace(self, recipe=replace(self.recipe, **flags))
+
+    def flags(self) -> str:
+        return self.recipe.flags()
+
+    @property
+    def quantization(self) -> Quantization | None:
+        recipe = self.recipe
+        with building(self.configuration.source):
+            settings = self.configuration.quantization
+            return quantization_for(recipe.quantize, settings, recipe.compile)
+
+    def keep(self, key: Hashable, make: Any) -> Any:
+        self.kept[key] = self.kept.pop(key) if key in self.kept else make()
+        if len(self.kept) > MOST_KEPT:
+            del self.kept[next(iter(self.kept))]
+        return self.kept[key]
+
+    def built(self, machine: Machine) -> Built:
+        quantization, configuration = self.quantization, self.configuration
+        recipe = replace(self.recipe, batch=1, accumulate=1, devices=1, sharding=None)
+        precision = precision_for(recipe, configuration.dtype, bool(quantization), machine)
+        return self.keep(
+            (recipe, precision),
+            lambda: build(configuration, recipe, precision, quantization, machine),
+        )
+
+    def trace(self, machine: Machine, batch: int | None = None) -> Trace:
+        recipe = replace(self.recipe, batch=batch or self.batch, devices=1)
+        if self.recipe.devices == 1:
+            recipe = replace(recipe, sharding=None)
+        key = recipe, machine.generation
+        trace, widened = self.keep(key, lambda: self.on_one_device(recipe, machine))
+        return sharded(trace, self.recipe.devices, recipe.sharding or "ddp", widened)
+
+    def on_one_device(self, recipe: Recipe, machine: Machine) -> tuple[Trace, Any]:
+        built, quantization = self.built(machine), self.quantization
+
+        def packed(trace: Trace) -> Trace:
+            if not quantization:
+                return trace
+            itemsize = 4 if built.precision.weights == "float32" else 2
+            return quantized(trace, quantization.format, built.quantized, itemsize)
+
+        def two_tokens(more: int) -> tuple[Trace, Trace]:
+            step = built.step(recipe, recipe.batch, more)
+            return split_at_first_token(packed(step.trace(machine)))
+
+        if recipe.generate:
+            prefill, first = two_tokens(0)
+            first = in_a_graph(first) if recipe.compile else first
+            grows = recipe.generate > 2 and not recipe.compile
+            last = two_tokens(recipe.generate - 2)[1] if grows else first
+            return whole_generation(prefill, first, last, recipe.generate), ()
+        step = built.step(recipe, recipe.batch)
+        step, widened = as_gathered(step) if recipe.sharding == "fsdp" else (step, ())
+        return with_unused_parts(packed(step.trace(machine))), widened
+
+    def runnable(self, machine: Machine) -> ModuleStep | None:
+        """The step for a real run, unless a part of the job exists only in traces."""
+        recipe = self.recipe
+        is_modelled = recipe.generate or self.quantization or recipe.optimizer == "adamw_8bit"
+        if is_modelled or recipe.devices > 1:
+            return None
+        return self.built(machine).step(recipe, recipe.batch)
+
+    def variants(
+        self, machine: Machine, base: Trace
+    ) -> Iterator[tuple[str, str, "HuggingFaceStep"]]:
+        recipe, built = self.recipe, self.built(machine)
+        if built.precision.weights == "float32" and not built.precision.autocast:
+            half = "float16" if machine.is_gpu and not machine.is_ampere else "bfloat16"
+            if recipe.train:
+                yield "autocast", half, self.changed(autocast=half)
+            else:
+                yield "half", half, self.changed(dtype=half)
+        if recipe.train and not recipe.checkpointing and supports_checkpointing(built.model):
+            yield "checkpointing", "", self.changed(checkpointing=True)
+        if recipe.train and self.batch > 1:
+            parts = next(n for n in (4, 2, 3, self.batch) if self.batch % n == 0)
+            yield "accumulation", f"{parts} × {self.batch // parts}", self.split(parts)
+        if recipe.generate and not recipe.compile and machine.is_gpu:
+            yield "static_cache", "", self.changed(compile=True)
+        if recipe.devices > 1 and recipe.sharding != "fsdp":
+            yield "fsdp", "", self.changed(sharding="fsdp")
+
+    def split(self, parts: int) -> "HuggingFaceStep":
+        accumulate = self.recipe.accumulate * (parts if self.recipe.train else 1)
+        return self.changed(batch=self.batch // parts, accumulate=accumulate)
+
+    def alternatives(self) -> Iterator[tuple[str, "HuggingFaceStep"]]:
+        recipe, is_whole = self.recipe, not self.quantization
+        if not recipe.train and is_whole:
+            yield "quantize", self.changed(quantize="int4")
+        if recipe.train and not recipe.lora:
+            if recipe.optimizer in (None, "adamw", "adam"):
+                yield "adamw_8bit", self.changed(optimizer="adamw_8bit")
+            yield "lora", self.changed(lora=USUAL_RANK)
+        if recipe.train and is_whole:
+            yield "qlora", self.changed(lora=recipe.lora or USUAL_RANK, quantize="nf4")
+
+    def state_bytes(self, machine: Machine) -> float:
+        recipe, built, quantization = self.recipe, self.built(machine), self.quantization
+        total = 0.0
+        for name, p in built.model.named_parameters():
+            is_packed = quantization and name.rpartition(".")[0] in built.quantized
+            total += p.numel() * (quantization.format.bits / 8 if is_packed else p.itemsize)
+            if recipe.train and p.requires_grad:
+                moments = {"adamw_8bit": 2, "sgd": 0, "none": 0}.get(recipe.optimizer or "")
+                total += p.numel() * (
+                    p.itemsize + (2 * p.itemsize if moments is None else moments)
+                )
+        return total / (recipe.devices if recipe.sharding == "fsdp" else 1)
+
+
+def with_unused_parts(trace: Trace) -> Trace:
+    """Says which large parts these inputs never reach, such as an audio tower."""
+    ran = {op.module for op in trace.operations}
+    reached = {name.rsplit(".", n)[0] for name in ran for n in range(name.count(".") + 1)}
+    unused: Counter[str] = Counter()
+    weights = [s for s in trace.storages if s.role == "weights" and s.module != MODEL]
+    read = {t.storage for op in trace.operations for t in op.reads}
+    for number, storage in enumerate(trace.storages):
+        if storage.role == "weights" and number not in read and storage.module not in reached:
+            parts = storage.module.split(".")
+            prefixes = (".".join(parts[: n + 1]) for n in range(len(parts)))
+            unused[next(name for name in prefixes if name not in reached)] += storage.bytes
+    least = 0.01 * sum(storage.bytes for storage in weights)
+    names = [name for name, size in unused.most_common(4) if size > least]
+    return (
+        replace(trace, assumed=trace.assumed | {"not run": ", ".join(names)})
+        if names
+        else trace
+    )
+
+
+def hugging_face_step(source: str | Mapping[str, Any], recipe: Recipe) -> HuggingFaceStep:
+    """`source` is a name on the hub, a folder, a config.json, or the settings themselves."""
+    step = HuggingFaceStep(read_configuration(source), recipe)
+    if step.quantization and recipe.train and not recipe.lora:
+        raise BookError("quantised weights are frozen, so train adapters: add --lora 16")
+    return step

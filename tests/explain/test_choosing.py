@@ -1,0 +1,120 @@
+"""The table of cards, and the search for a plan that fits."""
+
+import argparse
+import json
+import shlex
+from itertools import product
+
+import pytest
+import torch
+
+from book import explain
+from book.errors import BookError
+from book.predictor import command
+from book.predictor.workloads.module import ModuleStep
+
+pytest.importorskip("transformers")
+
+WIDE = {"model_type": "llama", "architectures": ["LlamaForCausalLM"], "dtype": "bfloat16"}
+WIDE |= {"num_hidden_layers": 2, "max_position_embeddings": 8192}
+HUGE = WIDE | {"hidden_size": 16384, "intermediate_size": 53248, "num_attention_heads": 128}
+
+
+@pytest.fixture
+def run_explain(capsys, tmp_path):
+    def run(settings, flags):
+        (tmp_path / "config.json").write_text(json.dumps(settings))
+        command.add_arguments(parser := argparse.ArgumentParser())
+        command.run(parser.parse_args([str(tmp_path), *shlex.split(flags)]))
+        printed = capsys.readouterr().out
+        return json.loads(printed) if "--json" in flags else printed
+
+    return run
+
+
+@pytest.fixture
+def traces(monkeypatch):
+    made, trace = [], ModuleStep.trace
+    monkeypatch.setattr(ModuleStep, "trace", lambda *given: made.append(1) or trace(*given))
+    return made
+
+
+def test_the_table_agrees_with_each_cards_report_and_traces_little(run_explain, traces):
+    rows = run_explain(WIDE, "--train --machine all --json")
+    for_all = len(traces)
+    for name in ("t4", "rtx4090", "h200"):
+        traces.clear()
+        alone = run_explain(WIDE, f"--train --machine {name} --json")
+        row = next(row for row in rows if row["machine"]["name"] == name)
+        for key in ("verdict", "largest_batch", "peak_bytes", "seconds"):
+            assert row[key] == alone[key]
+        assert for_all <= 3 * len(traces)
+        full = run_explain(WIDE, f"--train --machine {name} --batch {row['batch']} --json")
+        assert row["examples_per_second"] == pytest.approx(
+            row["batch"] / full["seconds"], rel=0.01
+        )
+
+
+def test_hours_and_cost_are_for_every_device_and_only_at_the_readers_prices(run_explain):
+    flags = "--train --batch 2 --accumulate 3 --devices 4 --machine 'Tesla T4,l4,h100'"
+    flags += " --examples 240000 --price H100=3.00"
+    _, unpriced, row = run_explain(WIDE, f"{flags} --json")
+    assert row["examples_per_second"] == pytest.approx(24 / row["seconds"])
+    assert (
+        row["hours"][0] <= 10_000 * row["seconds"] / 3600 * 1.0001 <= row["hours"][1] * 1.0002
+    )
+    assert row["cost"] == pytest.approx([4 * 3 * hours for hours in row["hours"]])
+    assert unpriced["cost"] is None
+    assert run_explain(WIDE, flags).split()[:2] == ["Card", "Fits"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--examples 9 --price h100=3,50", "as h100=3.00"),
+        ("--examples 9 --price h100=nan", "as h100=3.00"),
+        ("--examples 9 --price l4=1", "--machine does not name"),
+        ("--price h100=3", "add --examples"),
+        ("--examples 0", "1 or more"),
+    ],
+)
+def test_mistakes_get_a_message(run_explain, flags, message):
+    with pytest.raises(BookError, match=message):
+        run_explain(WIDE, f"--machine t4,h100 {flags}")
+
+
+def test_the_plan_is_the_fastest_of_all_that_fit(run_explain):
+    common = "--train --length 4096 --machine rtx3060,rtx4060 --json"
+    (plan,) = (
+        plan
+        for plan in run_explain(WIDE, common.replace(",rtx4060", "") + " --batch 12")["plans"]
+        if not plan["change"]
+    )
+    fitting = []
+    for saving, batch in product(("", "--checkpointing"), (1, 2, 3, 4, 6, 12)):
+        flags = f"{common} {saving} --batch {batch} --accumulate {12 // batch}"
+        row = run_explain(WIDE, flags)[0]
+        fitting += [row["seconds"]] * row["fits"]
+    assert 1 < len(fitting) < 12 and plan["seconds"] == pytest.approx(min(fitting), rel=0.01)
+
+
+def test_what_changes_the_learning_stands_apart_and_its_flags_work(run_explain):
+    found = run_explain(HUGE, "--train --batch 4 --machine rtx3060 --json")
+    assert [plan["change"] for plan in found["plans"]] == ["qlora"]
+    (flags,) = found["plans"][0]["instructions"]
+    pasted = run_explain(HUGE, f"{flags} --machine rtx3060 --json")
+    assert pasted["fits"] and pasted["peak_bytes"] == found["plans"][0]["peak_bytes"]
+    assert not pasted["plans"]
+
+
+def test_a_module_gets_code():
+    with torch.device("meta"):
+        blocks = [
+            torch.nn.Sequential(torch.nn.Linear(4096, 4096), torch.nn.GELU()) for _ in "abcd"
+        ]
+        model, x = torch.nn.Sequential(*blocks), torch.empty(64, 4096, 4096)
+    report = explain(model, x, torch.mean, torch.optim.AdamW, machine="t4")
+    (plan,) = report.plans
+    assert not report.fits and plan.peak_bytes < report.machine.room_bytes
+    assert all(line in str(report) for line in plan.instructions)
+    assert "torch.float16" in plan.instructions[0] and "batch.chunk(" in plan.instructions[-1]
