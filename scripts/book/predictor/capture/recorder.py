@@ -85,7 +85,7 @@ class Recorder(internals.DispatchMode):
                 self.allocate(result, self.current_module()[0], self.machine.is_gpu)
                 return result
             inputs = tensors_in((*args, *kwargs.values()))
-            if any([self.own(tensor) is not tensor for tensor in inputs]):
+            if any(self.own(tensor) is not tensor for tensor in inputs):
                 args, kwargs = map_tensors(self.own, (args, kwargs))
                 inputs = list(map(self.own, inputs))
             if internals.gives_a_value(op):
