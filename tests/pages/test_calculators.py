@@ -239,12 +239,11 @@ def test_numbers_as_people_type_them(form, lang):
     )
 
 
-def test_loading_a_machine_and_going_back(form, site):
+def test_loading_a_machine_and_going_back(form, results):
     from execution.call_cost import slopes
     from helpers.values import median
 
-    record = site / "data/records/cpu-2core/execution/call_cost.json"
-    per_call = median(slopes(json.loads(record.read_text("utf-8"))["data"]))
+    per_call = median(slopes(results.quoted("execution/call_cost").record.data))
     form = form("overhead")
     example = shown(form, "ratio")
     form.locator("[name=preset]").select_option(index=1)
@@ -269,18 +268,20 @@ def test_without_scripts_no_dead_form_is_shown(form):
 def test_presets_follow_the_machine(
     visit, page_with, results, name, field, snippet, value, unit
 ):
-    page = visit(page_with(f'data-calculator="{name}"', "en") + "?machine=h100")
-    page.wait_for_selector("html[data-machine=h100]")
+    other = results.available(snippet)[-1]
+    page = visit(page_with(f'data-calculator="{name}"', "en") + f"?machine={other.machine}")
+    page.wait_for_selector(f"html[data-machine='{other.machine}']")
     form = page.locator(f"[data-calculator={name}]")
-    assert form.locator("[name=preset]").input_value().startswith("h100 · NVIDIA")
-    measured = results.on(snippet, "h100").values[value].in_base_units
+    assert form.locator("[name=preset]").input_value().startswith(f"{other.machine} · ")
+    measured = other.values[value].in_base_units
     typed = float(form.locator(f"[name={field}]").input_value())
     assert typed * unit == pytest.approx(measured, rel=0.01)
 
 
 def test_machines_are_offered_as_text_and_only_with_a_result(results):
     results = replace(results, outcomes=dict(results.outcomes))
-    one, two = results.outcomes["execution/call_cost"][:2]
+    one = results.quoted("execution/call_cost")
+    two = replace(one, machine=next(m for m in results.machines if m != one.machine))
 
     def changed(outcome, number):
         facts = outcome.record.machine | {"device_name": '<i>"GPU"</i>'}
@@ -290,5 +291,5 @@ def test_machines_are_offered_as_text_and_only_with_a_result(results):
     results.outcomes["execution/call_cost"] = [changed(one, 850.0), changed(two, None)]
     view = PageView(Page("en", "a.md", ""), None, results, {})
     options = BeautifulSoup(calculator(view, "overhead"), "html.parser").select("option")
-    assert [option.text for option in options[1:-1]] == ['cpu-2core · <i>"GPU"</i>']
+    assert [option.text for option in options[1:-1]] == [f'{one.machine} · <i>"GPU"</i>']
     assert json.loads(options[1]["data-figures"]) == {"overhead": 0.85}

@@ -110,10 +110,10 @@ def test_a_prediction_is_marked_as_modelled(results, html_of):
     assert result["data-kind"] == "modelled" and "measured" not in result.text.lower()
 
 
-def test_every_listed_claim_names_each_machine(results, html_of):
+def test_every_listed_claim_accounts_for_each_machine(results, html_of):
     claims = BeautifulSoup(html_of["en/machines/"], "html.parser").select(".claim-list li")
     assert len(claims) > 100
-    assert [
-        c.text for c in claims if not all(m in c.text.lower() for m in results.machines)
-    ] == []
+    for text in (claim.text.lower() for claim in claims):
+        unnamed = [machine for machine in results.machines if machine.lower() not in text]
+        assert len(unnamed) <= sum(map(int, re.findall(r"and (\d+) more", text))), text
     assert any(re.search(r"size \d+ × \d+", claim.text) for claim in claims)

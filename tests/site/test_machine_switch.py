@@ -171,15 +171,17 @@ def test_sentences_and_figures_follow_and_the_choice_is_remembered(
 ):
     snippet, name = ("roofline", "bandwidth") if path == ROOFLINE else ("call_cost", "per_call")
     snippet = f"execution/{snippet}"
+    other = results.available(snippet)[-1]
     page = visit("en/")
-    choose(page, "h100")
-    assert page.url == f"{address}en/?machine=h100"
+    choose(page, other.machine)
+    assert page.url == f"{address}en/?machine={other.machine}"
     page.goto(f"{address}en/{path}")
-    shows(page, "h100")
+    shows(page, other.machine)
     value = page.locator(f"[data-follows='{snippet}:{name}']").first
-    assert value.text_content() == results.on(snippet, "h100").values[name].text
-    assert "NVIDIA H100" in page.locator(f"[data-snippet='{snippet}']").first.text_content()
-    assert page.inner_text(".machine-switch span") == "h100"
+    assert value.text_content() == other.values[name].text
+    result = page.locator(f"[data-snippet='{snippet}']").first
+    assert other.record.machine["device_name"] in result.text_content()
+    assert page.inner_text(".machine-switch span") == other.machine
 
 
 def test_the_text_in_sight_stays_put(visit, phone):

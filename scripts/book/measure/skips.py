@@ -2,33 +2,33 @@
 
 from dataclasses import dataclass
 
-# By code, in English and Vietnamese. Snippets raise the first seven, as `Needs`.
+# By code, in Vietnamese and English. Snippets raise the first seven, as `Needs`.
 REASONS = {
-    "compiler": ("needs a C++ compiler", "cần trình biên dịch C++"),
+    "compiler": ("cần trình biên dịch C++", "needs a C++ compiler"),
     "headers": (
-        "needs Python's header files (python3-dev on Debian and Ubuntu)",
         "cần các tệp header của Python (gói python3-dev trên Debian và Ubuntu)",
+        "needs Python's header files (python3-dev on Debian and Ubuntu)",
     ),
     "compiling": (
-        "needs a compiler that works: {}",
         "cần trình biên dịch chạy được; bản trên máy báo lỗi: {}",
+        "needs a compiler that works: {}",
     ),
-    "package": ("needs the package {}", "cần gói {}"),
-    "device": ("needs a {} device", "cần có thiết bị {}"),
+    "package": ("cần gói {}", "needs the package {}"),
+    "device": ("cần có thiết bị {}", "needs a {} device"),
     "capability": (
-        "needs a GPU of compute capability {} or later",
         "cần GPU có compute capability từ {} trở lên",
+        "needs a GPU of compute capability {} or later",
     ),
-    "mps": ("needs what MPS lacks: {}", "cần tính năng mà MPS không có: {}"),
-    "memory": ("needs more free {} memory", "{} không còn đủ bộ nhớ trống"),
-    "kernels": ("needs a torch built for this GPU", "cần bản torch hỗ trợ GPU này"),
+    "mps": ("cần tính năng mà MPS không có: {}", "needs what MPS lacks: {}"),
+    "memory": ("{} không còn đủ bộ nhớ trống", "needs more free {} memory"),
+    "kernels": ("cần bản torch hỗ trợ GPU này", "needs a torch built for this GPU"),
     "busy": (
-        "needs the GPU, which another program holds",
         "GPU đang bị chương trình khác chiếm dụng",
+        "needs the GPU, which another program holds",
     ),
 }
-ENGLISH_REASONS = {code: english for code, (english, _) in REASONS.items()}
-VIETNAMESE_REASONS = {code: vietnamese for code, (_, vietnamese) in REASONS.items()}
+ENGLISH_REASONS = {code: english for code, (_, english) in REASONS.items()}
+VIETNAMESE_REASONS = {code: vietnamese for code, (vietnamese, _) in REASONS.items()}
 
 
 @dataclass(frozen=True)

@@ -113,10 +113,14 @@ def memory_start(view: PageView) -> Start:
         "reserve": 1,
     }
     presets = [Preset(label_of(view.lang, "resnet"), resnet)]
-    for outcome in view.results.available(CALL_COST):
+    cards = {}  # any record from a GPU says how much memory it has
+    for outcome in (o for name in view.results.outcomes for o in view.results.available(name)):
         size = outcome.record.machine.get("memory_bytes") if outcome.record else None
         if type(size) is int and 1e9 <= size < 1e15:
-            presets.append(of_machine(view, outcome, {"card": gigabytes_as_sold(size)}))
+            cards[outcome.machine] = of_machine(
+                view, outcome, {"card": gigabytes_as_sold(size)}
+            )
+    presets += cards.values()
     return Start(presets, label_of(view.lang, "memory note"))
 
 
