@@ -8,7 +8,7 @@ from book.project import PACKAGE, Project
 from book.snippets.index import index_snippets
 from support import ROOT, python
 
-BASICS = {"console", "errors", "files", "project"}
+BASICS = {"console", "errors", "files", "project", "workshop"}
 STEPS = ["snippets", "measure", "records", "results", "pages", "site", "pdf"]
 
 

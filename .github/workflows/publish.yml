@@ -16,7 +16,7 @@ concurrency:
 
 jobs:
   build:
-    runs-on: ubuntu-24.04 # comes with Chrome and a C++ compiler
+    runs-on: ubuntu-24.04 # comes with Chrome, npm and a C++ compiler
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
@@ -31,6 +31,10 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq fonts-noto-core fonts-liberation poppler-utils
+      - name: Fetch the Python that the workshop runs in the browser
+        run: |
+          .ci/fetch-pyodide "$RUNNER_TEMP/pyodide"
+          echo "BOOK_PYODIDE=$RUNNER_TEMP/pyodide" >>"$GITHUB_ENV"
       - run: python scripts/run.py test
       - run: python scripts/run.py build --machine cpu-2core
         env:

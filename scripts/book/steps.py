@@ -11,6 +11,7 @@ from book.pages.book import ExpandedBook, Pages, every_page, expand_pages, read_
 from book.pages.expansion import snippets_used
 from book.pages.labs.links import repository
 from book.pages.notebooks.running import run_notebooks
+from book.pages.workshop.runtime import pyodide_key
 from book.project import Project
 from book.records.measurer import make_measurer
 from book.records.published import Folder, PublishedRecords, RecordsByMachine
@@ -144,5 +145,5 @@ def site_key(project: Project, options: BuildOptions, records: RecordsByMachine)
         machine: [r.to_json() for r in found.values()] for machine, found in records.items()
     }
     return settings and digest(
-        settings, sources, texts, options.machine, options.only, repository()
+        settings, sources, texts, options.machine, options.only, repository(), pyodide_key()
     )

@@ -95,16 +95,27 @@ def test_an_error_is_named_and_points_at_its_line(source, line, said):
 
 
 def test_earlier_work_is_used_where_it_passes_and_the_note_says_so(capsys):
-    noisy = SOLUTIONS["row_major"].replace(
-        "    strides, step", "    print('mine')\n    strides, step"
-    )
-    work = {"row_major": noisy, "address": TASKS["address"].stub, "gone": "1 +"}
-    verdict = check("transpose", SOLUTIONS["transpose"], work, "en")
-    assert verdict.passed and "mine" in capsys.readouterr().out
+    work = {
+        "row_major": SOLUTIONS["row_major"],
+        "address": TASKS["address"].stub,
+        "gone": "1 +",
+    }
+    whose = "print(row_major.__code__.co_filename, address.__code__.co_filename)\n"
+    verdict = check("transpose", whose + SOLUTIONS["transpose"], work, "en")
+    assert verdict.passed and capsys.readouterr().out == "<your row_major> tensors.py\n"
     assert verdict.note.endswith("your code: 1. The book's code stood in for: address.")
-    verdict = run_finale("tensors", "arange(2)", work, "en")
-    assert capsys.readouterr().out == "mine\n"
+    verdict = run_finale("tensors", whose, work, "en")
+    assert capsys.readouterr().out == "<your row_major> tensors.py\n"
     assert verdict.note.endswith("address, transpose, expand, contiguous.")
+
+
+def test_a_print_left_in_an_earlier_task_is_silent(capsys):
+    noisy = SOLUTIONS["row_major"].replace(
+        "    strides, step", "    print(1)\n    strides, step"
+    )
+    assert check("row_major", noisy, {}, "en").passed and capsys.readouterr().out
+    assert run_finale("tensors", "print(arange(2).strides)", {"row_major": noisy}, "en").passed
+    assert capsys.readouterr().out == "(1,)\n"
 
 
 def test_a_right_answer_is_not_blamed_for_an_earlier_one():

@@ -115,7 +115,9 @@ def expand_pages(
     def kept(page: Page) -> Expansion | None:
         if earlier is None or earlier.results is not results:
             return None
-        reads_other_pages = any(d.verb in ("lab", "machines") for d in page.directives())
+        reads_other_pages = any(
+            d.verb in ("lab", "machines", "workshop") for d in page.directives()
+        )
         if reads_other_pages and (
             earlier.is_preview or earlier.pages[page.lang] != pages[page.lang]
         ):

@@ -27,6 +27,8 @@ from book.pages.views.markup import escape, fence, html_block, keep_numbers_toge
 from book.pages.views.page_view import PageView
 from book.pages.views.printed import printed_by
 from book.pages.views.quiz import quiz_markdown
+from book.pages.workshop.blocks import WorkshopBlocks
+from book.pages.workshop.stages import WORKSHOP_VERBS, snippets_of_workshop
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import short_program
@@ -64,6 +66,8 @@ def snippets_of(directive: Directive, page: Page, index: SnippetIndex) -> Iterab
         return snippets_of_calculator(first)
     if verb == "machines":
         return machine_tables.snippets_of_machines(index, first)
+    if verb in WORKSHOP_VERBS:
+        return snippets_of_workshop(directive, page, index.project)
     snippet = index[first]
     if verb == "code":
         quoted_code(snippet, names)
@@ -118,6 +122,7 @@ class DirectiveExpander:
         self.view = view
         self.page = view.page
         self.index = view.index
+        self.workshop = WorkshopBlocks(view)
         self.slips: list[str] = []
 
     def inline(self, text: str, line: int) -> str:
@@ -164,14 +169,18 @@ class DirectiveExpander:
             return html_block(machine_tables.PARTS[first](self.view))
         if verb == "lab":
             return html_block(lab_links(self.view, read_lab(self.index, self.page.lang, first)))
+        if verb in WORKSHOP_VERBS:
+            return self.workshop.directive(verb, first)
         snippet = self.index[first]
         if verb == "code":
             return fence("python", quoted_code(snippet, names).code())
         if verb == "listing":
             output = html_block(self.view.listing_output(snippet))
-            return f"{fence('python', snippet.source)}\n\n{output}"
+            return f"{self.workshop.program(first, snippet.source)}\n\n{output}"
         if verb == "short":
-            block = fence("python", short_program(snippet, *names))
+            block = self.workshop.program(
+                " ".join([first, *names]), short_program(snippet, *names)
+            )
             below = self._printed(snippet, *names) if names else self._short_link(snippet)
             return f"{block}\n\n{html_block(below)}"
         return html_block(self.view.result(snippet))

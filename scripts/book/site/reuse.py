@@ -36,7 +36,7 @@ def contents_key(folder: Path, *patterns: str) -> str:
 def program_key() -> str:
     """Of the code that is running, so it is read once."""
     return digest(
-        contents_key(PACKAGE, "**/*.py", "**/*.json"),
+        contents_key(PACKAGE, "**/*.py", "**/*.json", "**/*.toml"),
         [package_version(name) for name in LIBRARIES],
     )
 

@@ -26,7 +26,7 @@ INLINE = {"a", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub",
 LEFT_OUT = {
     *("borrowed", "calculator", "claim", "claim-list", "footnote", "footnote-ref", "formula"),
     *("headerlink", "lab-links", "machine-note", "output-label", "provenance", "quiz"),
-    *("short-link", "skipped", "standalone"),
+    *("short-link", "skipped", "standalone", "given-code", "runnable", "workshop-buttons"),
 }
 # Pages that list, recall or practise a subject rank below the one that teaches it.
 WEIGHTS = {

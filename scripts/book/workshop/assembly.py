@@ -28,13 +28,14 @@ def assemble(work: Mapping[str, str]) -> dict[str, Any]:
     for stage in STAGES:
         exec(stage_code(stage), names)
     for task_id, source in work.items():
-        replace_function(names, task_id, source)
+        # A `print` left in an earlier task would bury what the present one prints.
+        replace_function(names, task_id, source, print=lambda *_, **__: None)
     return names
 
 
-def replace_function(names: dict[str, Any], task_id: str, source: str) -> None:
+def replace_function(names: dict[str, Any], task_id: str, source: str, **extra: Any) -> None:
     """The source runs in a copy of the names, so its variables cannot damage the framework."""
-    own = {name: value for name, value in names.items() if name != task_id}
+    own = {name: value for name, value in names.items() if name != task_id} | extra
     execute_source(source, task_id, own)
     if not callable(own.get(task_id)):
         raise NameError(f"there is no function named {task_id}")

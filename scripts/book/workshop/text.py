@@ -12,7 +12,7 @@ class Text:
 
     def __init__(self, context: int) -> None:
         text = TEXT_FILE.read_text("utf-8")
-        self.context, self.alphabet = context, sorted(set(text) - {"\n"})
+        self.context, self.alphabet = context, sorted(set(text.replace("\n", " ")))
         self.token_of = {letter: token for token, letter in enumerate(self.alphabet)}
         paragraphs = text.splitlines()
         held_out = self.encode(" ".join(paragraphs[::10]))

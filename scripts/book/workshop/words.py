@@ -32,8 +32,8 @@ WORDS = {
         "Every earlier task ran on your own code.",
     ),
     "all the book's": (
-        "Bạn chưa có bài trước nào đạt, nên mã của sách chạy thay.",
-        "No earlier task of yours has passed, so the book's code stood in.",
+        "Các bài trước chạy bằng mã của sách, vì chưa bài nào đạt bằng mã của bạn.",
+        "The earlier tasks ran on the book's code, since none has passed with yours.",
     ),
     "some yours": (
         "Số bài trước chạy bằng mã của bạn: {}. Mã của sách chạy thay cho: {}.",

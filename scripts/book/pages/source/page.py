@@ -25,6 +25,10 @@ USAGE = {
     "lab": "NAME",
     "calculator": "NAME",
     "machines": "PART",
+    "task": "ID",
+    "given": "STAGE",
+    "finale": "STAGE",
+    "workshop": "PART",
 }
 INLINE_VERBS = ("value", "claim")
 SNIPPET_VERBS = ("listing", "code", "result", "value", "claim")

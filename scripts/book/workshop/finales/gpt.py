@@ -1,3 +1,4 @@
+import textwrap
 import time
 
 import numpy as np
@@ -6,7 +7,7 @@ from ..framework.gpt import GPT, Ring, data_parallel_step
 from ..framework.modules import AdamW, parameters
 from ..text import Text
 
-STEPS, SECONDS = 400, 45  # it stops at whichever comes first
+STEPS, SECONDS = 1000, 45  # it stops at whichever comes first
 CONTEXT, WIDTH, LAYERS, BATCH, RATE = 12, 32, 1, 32, 0.02
 
 rng, text, ring = np.random.default_rng(0), Text(CONTEXT), Ring(2)
@@ -16,7 +17,7 @@ start, step, done = time.monotonic(), 0, 0.0
 while done < 1:
     optimiser.lr = RATE * min((step + 1) / 10, 1 - done)
     loss = data_parallel_step(model, optimiser, ring, text.batch(BATCH, rng))
-    if step % 25 == 0:
+    if step % 50 == 0:
         print(f"step {step:3}  loss {loss:.2f}", "#" * round(4 * loss))
     step += 1
     done = max(step / STEPS, (time.monotonic() - start) / SECONDS)
@@ -27,4 +28,4 @@ print(f"  bigram loss {text.bigram_loss():.3f}")
 tokens = text.encode("tensor ")
 for _ in range(200):
     tokens.append(model.sample(tokens, 0.6, rng))
-print(text.decode(tokens))
+print(textwrap.fill(text.decode(tokens), 40))
