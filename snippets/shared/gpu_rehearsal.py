@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch._subclasses import FakeTensor
 
 from shared.instrument import Operation, Step, rehearse
 
@@ -29,9 +29,15 @@ def is_priced(op: Operation) -> bool:
     return bool(op.flops or not op.moved or is_light)
 
 
+def copy_of_fake(x: Tensor, memo: object) -> Tensor:
+    copied = x.detach().clone()
+    return nn.Parameter(copied, x.requires_grad) if isinstance(x, nn.Parameter) else copied
+
+
 def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], list[str]]:
     """The logs of two steps, and the names of whatever makes them wrong."""
-    cpu_attention, recurrent = F.scaled_dot_product_attention, set()
+    cpu_attention, new_autocast = F.scaled_dot_product_attention, torch.autocast.__init__
+    differs_on_a_gpu = set()
 
     def attention(*args: Any, **kwargs: Any) -> Tensor:  # a GPU drops out inside the kernel
         options = dict(zip(["dropout_p", "is_causal"], args[4:], strict=False)) | kwargs
@@ -40,15 +46,37 @@ def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], 
     def dropout(x: Tensor, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Tensor:
         return torch.native_dropout(x, p, True)[0] if training and p else x  # a 1-byte mask
 
+    def rms_norm(x: Tensor, normalized_shape: Any, weight: Any = None, eps: Any = 0) -> Tensor:
+        return F.layer_norm(x, normalized_shape, weight)  # one kernel, which saves as much
+
+    def autocast(
+        self: Any,
+        device_type: str,
+        dtype: Any = None,
+        enabled: bool = True,
+        cache_enabled: Any = None,
+    ) -> None:
+        differs_on_a_gpu.update(["autocast"] * enabled)  # each device has its own rules
+        new_autocast(self, "cpu", dtype, enabled, cache_enabled)
+
     def note_recurrent(module: nn.Module, inputs: Any) -> None:
-        if isinstance(module, nn.RNNBase):  # a GPU runs these with cuDNN, which we cannot fake
-            recurrent.add(type(module).__name__)
+        if isinstance(module, nn.RNNBase | nn.RNNCellBase):  # a GPU has kernels for these
+            differs_on_a_gpu.add(type(module).__name__)
 
     with (
-        patch.multiple(F, scaled_dot_product_attention=attention, dropout=dropout),
-        patch("torch.optim.AdamW", partial(torch.optim.AdamW, foreach=True)),  # a GPU's default
+        patch.multiple(
+            F, scaled_dot_product_attention=attention, dropout=dropout, rms_norm=rms_norm
+        ),
+        patch.multiple(  # on a GPU, an optimiser updates all the weights at once
+            "torch.optim.optimizer",
+            _foreach_supported_types=[FakeTensor],
+            _get_foreach_kernels_supported_devices=lambda: ["cpu"],
+        ),
+        patch.object(torch.autocast, "__init__", autocast),
+        patch.object(FakeTensor, "__deepcopy__", copy_of_fake),  # for nn.Transformer
+        patch("torch.nn.init.trunc_normal_", lambda x, *_, **__: x),  # it reads values
         patch("torch.utils.swap_tensors", lambda a, b: setattr(a, "data", b)),  # for model.to
         nn.modules.module.register_module_forward_pre_hook(note_recurrent),
     ):
         logs = rehearse(build)
-    return logs, sorted(recurrent | {op.name for op in logs[-1] if not is_priced(op)})
+    return logs, sorted(differs_on_a_gpu | {op.name for op in logs[-1] if not is_priced(op)})

@@ -29,6 +29,17 @@ def mostly_weights():
     return nn.Sequential(*(nn.Linear(4096, 4096) for _ in range(16))), torch.randn(2, 4096)
 
 
+def encoder_of_copies():
+    layer, x = transformer_layer(length=512)
+    nn.init.trunc_normal_(layer.linear1.weight)
+    return nn.TransformerEncoder(layer, 3), x
+
+
+def rms_norms():
+    layers = (nn.Sequential(nn.Linear(512, 512), nn.RMSNorm(512)) for _ in range(6))
+    return nn.Sequential(*layers), torch.randn(16, 1024, 512)
+
+
 def loss(y):
     return (y[0] if isinstance(y, tuple) else y).square().mean()
 
@@ -47,7 +58,9 @@ def explained(make, machine):
     return explain(model, x, loss, torch.optim.AdamW, machine=machine)
 
 
-@pytest.mark.parametrize("make", [cnn, transformer_layer, in_bfloat16, mostly_weights])
+@pytest.mark.parametrize(
+    "make", [cnn, transformer_layer, in_bfloat16, mostly_weights, encoder_of_copies, rms_norms]
+)
 def test_the_peak_is_within_15_percent_of_explains(make):
     logs, not_priced = rehearse_for_gpu(step_of(make))
     assert not_priced == []
@@ -73,19 +86,45 @@ class Spectrum(nn.Linear):
         return torch.fft.rfft(super().forward(x)).abs()
 
 
+class Mixed(nn.Linear):
+    def forward(self, x):
+        with torch.autocast("cuda", torch.float16):
+            return super().forward(x)
+
+
 @pytest.mark.parametrize(
-    ("layer", "name"), [(nn.LSTM, "LSTM"), (nn.GRU, "GRU"), (Spectrum, "_fft_r2c")]
+    ("layer", "name"),
+    [
+        (nn.LSTM, "LSTM"),
+        (nn.GRU, "GRU"),
+        (nn.LSTMCell, "LSTMCell"),
+        (Spectrum, "_fft_r2c"),
+        (Mixed, "autocast"),
+    ],
 )
 def test_what_it_cannot_price_is_named_in_the_output(layer, name, monkeypatch, capsys):
     monkeypatch.setattr(
-        second_step, "my_step", step_of(lambda: (layer(8, 8), torch.randn(3, 2, 8)))
+        second_step, "my_step", step_of(lambda: (layer(8, 8), torch.randn(2, 8)))
     )
     second_step.main()
     assert name in capsys.readouterr().out.partition("could not price:")[2]
 
 
+def test_any_optimiser_updates_all_its_weights_at_once():
+    def build():
+        model = nn.Linear(8, 8)
+        model(torch.randn(8)).sum().backward()
+        return torch.optim.RMSprop(model.parameters()).step
+
+    logs, _ = rehearse_for_gpu(build)
+    assert "_foreach_addcdiv_" in [op.name for op in logs[-1]]
+
+
 def test_a_rehearsal_leaves_torch_as_it_was():
-    before = nn.functional.dropout, torch.optim.AdamW, torch.utils.swap_tensors
+    def patched():
+        return nn.functional.dropout, torch.autocast.__init__, torch.utils.swap_tensors
+
+    before = patched()
     with pytest.raises(ZeroDivisionError):
         rehearse_for_gpu(lambda: 1 / 0)
-    assert (nn.functional.dropout, torch.optim.AdamW, torch.utils.swap_tensors) == before
+    assert patched() == before
