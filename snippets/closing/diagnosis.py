@@ -7,15 +7,15 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Năm câu hỏi cho một bước chạy chậm. Hãy dừng ở câu trả lời “có” đầu tiên.",
-        "alt": "Một chuỗi năm câu hỏi; mỗi câu trả lời “có” dẫn tới một nguyên nhân.",
+        "caption": "Sáu câu hỏi cho một bước chạy chậm. Hãy dừng ở câu trả lời “có” đầu tiên.",
+        "alt": "Một chuỗi sáu câu hỏi; mỗi câu trả lời “có” dẫn tới một nguyên nhân.",
         "yes": "có",
         "no": "không",
         "last": "Kernel chậm: xem bố cục\nvà kiểu dữ liệu",
     },
     "en": {
-        "caption": "Five questions for a slow step. Stop at the first yes.",
-        "alt": "A chain of five questions, in which each yes leads to one cause.",
+        "caption": "Six questions for a slow step. Stop at the first yes.",
+        "alt": "A chain of six questions, in which each yes leads to one cause.",
         "yes": "yes",
         "no": "no",
         "last": "A slow kernel: check the\nlayout and the data type",
@@ -24,7 +24,8 @@ TEXT = {
 TESTS = {
     "vi": [
         ("Chỉ một vài lần gọi chậm?", "Biên dịch"),
-        ("Nhanh hẳn khi dùng lại một\nbatch có sẵn trên thiết bị?", "Quy trình dữ liệu"),
+        ("Nhanh hẳn khi dùng lại một\nbatch có sẵn trên thiết bị?", "Nạp dữ liệu"),
+        ("Nhanh hẳn khi bỏ .item()\nvà print khỏi bước?", "Chờ đọc giá trị"),
         ("Giảm độ rộng một nửa mà\nthời gian không đổi?", "Phụ trội"),
         ("Số byte mỗi giây\nđã gần băng thông?", "Băng thông bộ nhớ"),
         ("Số FLOP mỗi giây đã gần mức\ntối đa của kiểu dữ liệu?", "Tính toán"),
@@ -32,6 +33,7 @@ TESTS = {
     "en": [
         ("Are only a few calls slow?", "Compilation"),
         ("Much faster on a batch that\nis already on the device?", "The data pipeline"),
+        ("Much faster without\n.item() and print?", "Waiting for a value"),
         ("Just as slow\nat half the width?", "Overhead"),
         ("Bytes a second\nnear the bandwidth?", "Memory bandwidth"),
         ("FLOPs a second near\nthis data type's peak?", "Arithmetic"),

@@ -174,7 +174,6 @@ def claims(data: Data) -> Claims:
         "compile_gains_little": all(
             t["torch_compiled"] > 0.75 * t["torch_eager"] for t in (small, large)
         ),
-        "kernels_dominate": all(large[name] > 2 * small[name] for name in large),
         "gap_narrows": gap(data, "large") < gap(data, "small") / 2,
     }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
 
 from helpers.images import load_images
 from helpers.plots import BLUE, ORANGE, chart, legend_above
@@ -20,6 +21,7 @@ from shared.mnist_network import (
     make_model,
     predict,
     train_epoch,
+    train_step,
 )
 from shared.read_mnist import read_mnist
 
@@ -43,6 +45,18 @@ def main() -> None:
         loss = train_epoch(model, optimizer, *train)
         test_loss, accuracy = evaluate(model, *test)
         print(f"epoch {epoch}: loss {loss:.3f}, test loss {test_loss:.3f}, {accuracy:.1f}%")
+
+
+def main_loader() -> None:
+    images, labels = read_mnist("train")
+    loader = DataLoader(TensorDataset(images, labels), batch_size=64, shuffle=True)
+    model = make_model()
+    optimizer = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE)
+    for x, y in loader:  # one epoch; on a GPU, move x and y here
+        train_step(model, optimizer, x, y)
+    print(
+        f"{len(loader)} batches: {evaluate(model, *read_mnist('t10k'))[1]:.1f}% of test images"
+    )
 
 
 def measure(device: torch.device) -> Data:

@@ -4,13 +4,12 @@ from functools import partial
 
 import torch
 from torch import Tensor
-from torch.utils.benchmark import Timer
 
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
 from helpers.values import Claims, Data, Value, as_modelled, byte_size, duration, median, ratio
-from shared.gpt import GPT, SMALL
-from shared.kv_cache import empty_caches, generate, last_logits
+from shared.gpt import GPT, SMALL, fused_attention
+from shared.kv_cache import Cache, empty_caches, generate, last_logits
 
 PROMPT, COUNT = 128, 16
 
@@ -25,13 +24,15 @@ def generate_afresh(model: GPT, tokens: Tensor, count: int) -> Tensor:
 
 
 def main() -> None:
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    model = GPT(SMALL).to(device)
-    job = (model, torch.randint(SMALL.vocabulary, (1, PROMPT), device=device), COUNT)
-    for method in (generate_afresh, generate):
-        seconds = Timer("f(*job)", globals={"f": method, "job": job}).timeit(1).median
-        print(f"{method.__name__}: {seconds * 1e3:.0f} ms")
-    print(f"logits differ by {(generate(*job) - generate_afresh(*job)).abs().max():.0e}")
+    q, k, v = torch.randn(3, 1, 4, PROMPT + COUNT, 64)  # one text, four heads
+    cache = Cache(torch.zeros_like(k), torch.zeros_like(v))
+    steps = [slice(PROMPT), *(slice(i, i + 1) for i in range(PROMPT, PROMPT + COUNT))]
+    cached = torch.cat([cache.attend(q[:, :, s], k[:, :, s], v[:, :, s]) for s in steps], 2)
+    print(
+        f"differs from one whole pass by {(cached - fused_attention(q, k, v)).abs().max():.0e}"
+    )
+    size = (cache.keys.nbytes + cache.values.nbytes) // cache.length
+    print(f"this block's cache: {size} bytes a token")
 
 
 def measure(device: torch.device) -> Data:
@@ -51,21 +52,28 @@ def measure(device: torch.device) -> Data:
     }
 
 
+def cost_of_travelling_alone(data: Data) -> float:
+    """A decoded token's time, over that of a token in a whole text."""
+    afresh, cached = (median(data["seconds"][method]) for method in ("afresh", "cached"))
+    in_company = afresh / data["passed"]["afresh"]
+    return (cached - PROMPT * in_company) / (COUNT - 1) / in_company
+
+
 def summary(data: Data) -> dict[str, Value]:
     passed = data["passed"]
     return {
         "difference": Value(data["difference"], digits=1),
         "token_bytes": byte_size(data["token_bytes"]),
         "work_saved": as_modelled(Value(passed["afresh"] / passed["cached"], "×", digits=2)),
+        "alone": Value(cost_of_travelling_alone(data), "×", digits=2),
         "gain": ratio(data["seconds"]["afresh"], data["seconds"]["cached"]),
     }
 
 
 def claims(data: Data) -> Claims:
-    gain = median(data["seconds"]["afresh"]) / median(data["seconds"]["cached"])
     return {
         "same_output": data["same_tokens"] and data["difference"] < 1e-4,
-        "less_than_the_count": gain < data["passed"]["afresh"] / data["passed"]["cached"],
+        "alone_is_dearer": cost_of_travelling_alone(data) > 4,
     }
 
 

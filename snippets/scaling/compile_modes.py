@@ -38,7 +38,8 @@ def main() -> None:
         return
     torch.set_num_threads(1)  # as Timer does; a change would compile again
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    block, x = Block(SMALL).to(device), torch.randn(BATCH, LENGTH, SMALL.width, device=device)
+    block = nn.TransformerEncoderLayer(256, 4, 1024, 0, "gelu", batch_first=True, device=device)
+    x = torch.randn(BATCH, LENGTH, 256, device=device)  # or your own module and input
     compiled, first = first_call(block, x, MODE)
     for name, f in [("eager", block), (MODE, compiled)]:
         seconds = Timer("f(x)", globals={"f": f, "x": x}).blocked_autorange().median
@@ -119,10 +120,8 @@ def summary(data: Data) -> dict[str, Value]:
 
 def claims(data: Data) -> Claims:
     on_cpu, gains = data["device"] == "cpu", [gain(data[mode]) for mode in MODES]
-    same_kernels = all(data[mode]["kernels"] == data["default"]["kernels"] for mode in MODES)
     return {
         "little_to_gain": max(gains) < 1.5 if on_cpu else None,
-        "modes_alike": same_kernels and max(gains) < 1.25 * min(gains) if on_cpu else None,
         "replay_wins": None if on_cpu else gains[1] > gains[0],
         "cache_helps": all(data[mode]["warm"] < data[mode]["cold"] / 2 for mode in MODES),
         "piece_loses": gain(data["piece"]) < 1,

@@ -1,7 +1,8 @@
-"""Do bytes over bandwidth, plus the calls, predict the time of one new token?"""
+"""Do bytes over bandwidth, and the calls, predict the time of one new token?"""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -23,12 +24,12 @@ from helpers.values import (
 )
 from shared.gpt import GPT, GPT2
 from shared.gpt_timing import large_product
-from shared.kv_cache import caching, empty_caches, last_logits
+from shared.kv_cache import Cache, caching, empty_caches, last_logits
 
 DEVICES = ("cpu", "cuda")
 LAYERS, WIDTH, PROMPT = 6, 768, 64  # the weights must not fit a processor's caches
 CONFIG = replace(GPT2, layers=LAYERS, width=WIDTH)  # DistilGPT-2's shape
-HOLLOW = replace(CONFIG, vocabulary=12, width=12)  # the same calls, with almost no work
+HOLLOW = replace(CONFIG, vocabulary=12, width=64, heads=1)  # the same kernels, almost no work
 CONTEXT, BATCHES = PROMPT, [1, 4, 16, 64]
 
 
@@ -38,27 +39,42 @@ def as_large_as(model: nn.Module) -> Tensor:
     return torch.ones(sum(p.nbytes for p in weights) // 4, device=weights[0].device)
 
 
-def my_model(width: int) -> nn.Module:
-    """Your model here. At a tiny width it makes the same calls, with almost no work."""
-    layer = nn.TransformerEncoderLayer(width, 12, 4 * width, batch_first=True)
-    return nn.TransformerEncoder(layer, LAYERS).eval()
+def decoder(width: int, batch: int) -> tuple[nn.Module, Callable[[], None]]:
+    """Bare blocks, and a decode step that adds one token to each text's cache."""
+    sizes = [(width, 3 * width), (width, width), (width, 4 * width), (4 * width, width)]
+    blocks: Any = [nn.Sequential(*(nn.Linear(*size) for size in sizes)) for _ in range(LAYERS)]
+    caches = [Cache(*torch.zeros(2, batch, width // 64, PROMPT, 64)) for _ in blocks]
+    token = torch.randn(batch, 1, width)
+
+    def step() -> None:
+        x = token
+        for (qkv, join, up, down), cache in zip(blocks, caches, strict=True):
+            cache.length = PROMPT - 1
+            q, k, v = qkv(x).view(batch, -1, 1, 64).chunk(3, 1)
+            x = x + join(cache.attend(q, k, v).view(batch, 1, width))
+            x = x + down(up(x).relu())
+
+    return nn.ModuleList(blocks), step
 
 
-def milliseconds(f: Callable, *inputs: Tensor) -> float:
-    return 1e3 * Timer("f(*inputs)", globals={"f": f, "inputs": inputs}).timeit(3).median
+def milliseconds(work: Callable) -> float:
+    return 1e3 * Timer("work()", globals={"work": work}).timeit(3).median
 
 
 @torch.no_grad()
 def main() -> None:
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        model, hollow, tiny = my_model(WIDTH), my_model(12), torch.randn(1, 1, 12)
-        texts = torch.randn(16, PROMPT, WIDTH)
-    reading, calls = milliseconds(as_large_as(model).sum), milliseconds(hollow, tiny)
-    print(f"predicted: {reading:.1f} ms to read, {calls:.1f} ms of calls")
-    for name, batch, new in [("decode", 1, 1), ("decode", 16, 1), ("prefill", 1, PROMPT)]:
-        ms = milliseconds(model, texts[:batch, :new])
-        rate = 1e3 * batch * new / ms
-        print(f"{name}, batch {batch}: {ms:.1f} ms, {rate:.0f} tokens a second")
+        calls = milliseconds(decoder(64, 1)[1])  # the same calls, with almost no work
+        for batch in (1, 16):
+            model, step = decoder(WIDTH, batch)
+            read, ms = milliseconds(as_large_as(model).sum), milliseconds(step)
+            print(f"batch {batch}: {ms:.1f} ms; {read:.1f} ms to read, {calls:.1f} ms of calls")
+
+
+def products_alone(model: GPT, batch: int) -> Callable[[], object]:
+    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
+    rows = {n: model.wte.weight.new_ones(batch, n) for n in (WIDTH, 4 * WIDTH)}
+    return torch.no_grad()(lambda: [layer(rows[layer.in_features]) for layer in layers])
 
 
 def passes(model: GPT, batch: int, new: int) -> Callable[[], None]:
@@ -86,6 +102,7 @@ def measure(device: torch.device) -> Data:
         "product": product,
         "prefill": passes(model, 1, CONTEXT),
         **{str(batch): passes(model, batch, 1) for batch in BATCHES},
+        **{f"products {batch}": products_alone(model, batch) for batch in BATCHES},
     }
     return {
         "device": device.type,
@@ -102,11 +119,18 @@ def predicted(data: Data, batch: int) -> float:
     seconds = {name: median(readings) for name, readings in data["seconds"].items()}
     memory = seconds["read"] * (1 + batch * data["cache_bytes"] / data["weight_bytes"])
     flop = 2 * batch * data["weight_bytes"] / 4
-    return max(memory, flop / data["product_flop"] * seconds["product"]) + seconds["calls"]
+    work = max(memory, flop / data["product_flop"] * seconds["product"])
+    return work + seconds["calls"] if data["device"] == "cpu" else max(work, seconds["calls"])
+
+
+def worst_batch(data: Data) -> int:
+    return max(
+        data["batches"], key=lambda b: median(data["seconds"][str(b)]) / predicted(data, b)
+    )
 
 
 def summary(data: Data) -> dict[str, Value]:
-    seconds, most = data["seconds"], data["batches"][-1]
+    seconds, most, worst = data["seconds"], data["batches"][-1], worst_batch(data)
     return {
         "weights": byte_size(data["weight_bytes"]),
         "bandwidth": typical([data["weight_bytes"] / s for s in seconds["read"]], "GB/s", 1e-9),
@@ -117,17 +141,19 @@ def summary(data: Data) -> dict[str, Value]:
         "prefill": duration(seconds["prefill"]),
         "prefill_gain": ratio([data["context"] * s for s in seconds["1"]], seconds["prefill"]),
         "batch_gain": ratio([most * s for s in seconds["1"]], seconds[str(most)]),
+        "worst_batch": Value(worst),
         "worst_miss": Value(
-            max(median(seconds[str(b)]) / predicted(data, b) for b in data["batches"]),
-            "×",
-            digits=2,
+            median(seconds[str(worst)]) / predicted(data, worst), "×", digits=2
         ),
     }
 
 
 def claims(data: Data) -> Claims:
     seconds, most = {n: median(s) for n, s in data["seconds"].items()}, data["batches"][-1]
+    worst = worst_batch(data)
+    in_products = seconds[f"products {worst}"] > 0.7 * seconds[str(worst)]
     return {
+        "products_explain": in_products if data["device"] == "cpu" else None,
         "bytes_predict": 1 / 2 < seconds["1"] / predicted(data, 1) < 2,
         "prefill_is_cheap": data["context"] * seconds["1"] > 5 * seconds["prefill"],
         "batching_pays": most * seconds["1"] > 3 * seconds[str(most)],
@@ -140,14 +166,14 @@ TEXT = {
         "ngữ cảnh 64 token.",
         "alt": "Số token mỗi giây theo kích thước batch, đo được và dự đoán.",
         "rate": "token mỗi giây",
-        "header": "batch|dự đoán|đo được",
+        "header": "batch|dự đoán|đo được|riêng các phép nhân ma trận",
     },
     "en": {
         "caption": "One decode step of a network of DistilGPT-2's shape, in `float32`, with "
         "64 tokens of context.",
         "alt": "Tokens a second against the batch size, measured and predicted.",
         "rate": "tokens a second",
-        "header": "batch|predicted|measured",
+        "header": "batch|predicted|measured|its products alone",
     },
 }
 
@@ -164,7 +190,10 @@ def show(data: Data, lang: str) -> Result:
     axes.set(xlabel=header[0], ylabel=text["rate"])
     axes.set_xticks(batches, map(str, batches))
     legend_above(figure)
-    rows = [(b, duration(predicted(data, b)), duration(seconds[str(b)])) for b in batches]
+    rows = [
+        (b, *map(duration, (predicted(data, b), seconds[str(b)], seconds[f"products {b}"])))
+        for b in batches
+    ]
     return Result(text["caption"], figure, Table(header, rows))
 
 

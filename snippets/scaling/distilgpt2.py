@@ -65,11 +65,19 @@ def main() -> None:
     if not find_spec("transformers") or not (files := find_files()):
         print(f"This needs `pip install transformers`, and then `{DOWNLOAD}`.")
         return
-    model, tokenizer = load(*files)
-    print(f"32 bits: {PROMPT}{continued(model, tokenizer)}")
-    for matrix in (p for p in model.h.parameters() if p.dim() == 2):
-        matrix.data = rounded(matrix.data, 4)
-    print(f" 4 bits: {PROMPT}{continued(model, tokenizer)}")
+    from safetensors.torch import load_file
+    from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
+
+    model = GPT2LMHeadModel(GPT2Config(n_layer=6, pad_token_id=50256)).eval()
+    model.load_state_dict(load_file(files[0]), strict=False)  # the head is the embedding table
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=files[1])
+    prompt = tokenizer(PROMPT, return_tensors="pt", return_token_type_ids=False)
+    for bits in (32, 4):
+        for matrix in model.transformer.h.parameters():
+            if bits < 32 and matrix.dim() == 2:
+                matrix.data = rounded(matrix.data.t(), bits).t()  # GPT-2 stores it transposed
+        text = tokenizer.decode(model.generate(**prompt, max_new_tokens=COUNT)[0])
+        print(f"{bits:2} bits: {text}")
 
 
 def measure(device: torch.device) -> Data:

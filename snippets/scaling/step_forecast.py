@@ -1,7 +1,6 @@
 """Where would the time of a GPT-2 step go on an H100, in each dtype?"""
 
 from functools import cache
-from importlib.util import find_spec
 
 import torch
 
@@ -31,21 +30,14 @@ def forecast(dtype: str) -> dict[str, float]:
     return step.total.limits
 
 
-def main() -> None:
-    if not find_spec("book"):
-        print("This needs the book's package: run `pip install .` in a clone of the book.")
-        return
-    for dtype in AUTOCAST:
-        parts = (f"{limit} {s * 1e3:.1f} ms" for limit, s in forecast(dtype).items())
-        print(f"{dtype}: {', '.join(parts)}")
-
-
 def memory_share(dtype: str) -> float:
     return forecast(dtype)["memory"] / sum(forecast(dtype).values())
 
 
 def summary(data: Data) -> dict[str, Value]:
-    return {f"{d}_memory": Value(100 * memory_share(d), "%", digits=2) for d in AUTOCAST}
+    slow, fast = (sum(forecast(dtype).values()) for dtype in AUTOCAST)
+    shares = {f"{d}_memory": Value(100 * memory_share(d), "%", digits=2) for d in AUTOCAST}
+    return shares | {"gain": Value(slow / fast, "×", digits=2)}
 
 
 def claims(data: Data) -> Claims:
@@ -57,7 +49,7 @@ TEXT = {
         "caption": "Dự đoán của `explain` cho một bước GPT-2 với 8 × 1024 token trên H100. "
         "Thời gian của mỗi phép toán được xếp vào cột ứng với yếu tố giới hạn tốc độ của phép "
         "ấy.",
-        "header": "kiểu|tính toán|bộ nhớ|phụ trội|cả bước",
+        "header": "kiểu dữ liệu|chờ tính toán|chờ bộ nhớ|phụ trội|cả bước",
     },
     "en": {
         "caption": "What `explain` predicts for a GPT-2 step of 8 × 1024 tokens on an H100: "

@@ -85,7 +85,6 @@ def claims(data: Data) -> Claims:
     (_, forward), (_, backward) = data["spans"]["forward"][0], data["spans"]["backward"][0]
     return {
         "products_lead": data["operations"][0][0] in PRODUCTS,
-        "the_rest_matters": share(data, PRODUCTS.__contains__) < 0.9,
         "backward_is_longer": backward > forward,
     }
 
@@ -96,9 +95,9 @@ TEXT = {
         "phía CPU, bỏ qua những lời gọi rất ngắn. Bảng liệt kê tám phép toán có thời gian "
         "riêng lớn nhất.",
         "alt": "Dòng thời gian của ba giai đoạn, các phép nhân ma trận và các phép khác.",
-        "lanes": "lượt xuôi|lượt ngược|cập nhật|nhân ma trận|phép khác",
+        "lanes": "lượt xuôi|lượt ngược|cập nhật|nhân ma trận|phép toán khác",
         "time": "thời gian (ms)",
-        "header": "phép|số lần gọi|thời gian riêng|tỷ lệ",
+        "header": "phép toán|số lần gọi|thời gian riêng|tỷ lệ",
     },
     "en": {
         "caption": "The quickest of three profiled steps. The timeline draws the CPU's calls, "

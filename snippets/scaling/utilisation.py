@@ -98,7 +98,7 @@ def claims(data: Data) -> Claims:
     old, new = (median(data["seconds"][f"{name}_product"]) for name in DTYPES)
     falls = used(data, "bfloat16") < used(data, "float32")
     return {
-        "under_the_roof": used(data, "float32") < 1,
+        "within_three": 1 / 3 < used(data, "float32") < 1,
         "higher_roof_lower_share": falls if old > 2 * new else None,
     }
 
@@ -107,7 +107,7 @@ TEXT = {
     "vi": {
         "caption": "Một bước huấn luyện, so với một phép nhân ma trận lớn có cùng kiểu dữ "
         "liệu.",
-        "header": "kiểu|đường mái|dự đoán|đo được|MFU",
+        "header": "kiểu dữ liệu|đường mái|thời gian dự đoán|thời gian đo được|MFU",
     },
     "en": {
         "caption": "One training step, against the rate of a large product in the same dtype.",

@@ -71,12 +71,12 @@ def summary(data: Data) -> dict[str, Value]:
 
 def claims(data: Data) -> Claims:
     times = {width: median(data["seconds"][str(width)]) for width in data["widths"]}
-    floor, widest = times[min(times)], times[max(times)]
+    floor, (*_, wide, widest) = times[min(times)], sorted(times)
     on_gpu = data["device"] == "cuda"
     growth = median(np.divide(seconds_near(data, 8 * min(times)), seconds_near(data, 0)))
     return {
         "flat_at_first": growth < 1.5,
-        "grows_later": widest > 2 * floor,
+        "grows_later": times[widest] / times[wide] > (widest / wide) ** 0.5,
         "floor_above_paper": floor > 3 * median(paper_overheads(data)),
         "gpu_still_flat": median(seconds_near(data, 1024)) < 1.25 * floor if on_gpu else None,
     }

@@ -18,18 +18,20 @@ from shared.gpt import GPT, GPT2, SMALL, next_token_loss
 from shared.instrument import Step, log_steps, price, rehearse, training
 
 DEVICES = ("cpu", "cuda")
+VERSION = 2
 BATCH, LENGTH = 2, 128  # on a CPU
 
 
 def probes(device: torch.device) -> list[tuple[Step, int]]:
-    """A product, a sum and a tiny call, each with its number of FLOPs, bytes or calls."""
-    n, count = (512, 2**23) if device.type == "cpu" else (4096, 2**27)
-    square = torch.randn(n, n, device=device)
-    long, one = torch.zeros(count, device=device), torch.zeros(1, device=device)
+    """Section 4's product, copy and bare call, each with its FLOPs, bytes or calls."""
+    n, side = (1024, 4096) if device.type == "cpu" else (4096, 8192)
+    square, product = torch.rand(2, n, n, device=device)
+    large, copy = torch.rand(2, side, side, device=device)
+    x, ones = torch.ones(2, 16, device=device)
     return [
-        (lambda: square @ square, 2 * n**3),
-        (lambda: long.add_(1.0), 2 * long.nbytes),
-        (lambda: one.add_(1.0), 1),
+        (lambda: torch.mm(square, square, out=product), 2 * n**3),
+        (lambda: copy.copy_(large), 2 * large.nbytes),
+        (lambda: x.add_(ones), 1),
     ]
 
 
@@ -141,11 +143,11 @@ TEXT = {
         "caption": "Một bước huấn luyện: GPT nhỏ trên một luồng CPU, hoặc GPT-2 trên GPU. Ở "
         "bốn hàng đầu tiên, từng phép toán được bấm giờ riêng, nên tổng của bốn hàng không "
         "đúng bằng hàng cuối.",
-        "header": "Loại phép|Dự đoán|Đo được|Đo / dự đoán",
+        "header": "Loại phép toán|Dự đoán|Đo được|Đo / dự đoán",
         "products": "nhân ma trận",
         "attention": "attention hợp nhất",
         "functions": "GELU và softmax",
-        "rest": "các phép còn lại",
+        "rest": "các phép toán còn lại",
         "step": "cả bước",
     },
     "en": {

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +11,7 @@ from helpers.device import has_native_bf16
 from helpers.report import Result, Table, report
 from helpers.timing import cpu_threads, time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
+from shared.allocated import allocated_peak
 from shared.gpt import GPT2, SMALL, Config, next_token_loss
 from shared.instrument import Step, peak_bytes, rehearse, training
 from shared.memory_remedies import (
@@ -27,23 +27,6 @@ DEVICES = ("cpu", "cuda")
 BATCH = 4
 LENGTH, WIDTH, VOCABULARY = 128, 128, 2048  # on a GPU, try 1024, 768, 50257
 NARROW = replace(SMALL, width=WIDTH, vocabulary=VOCABULARY, context=LENGTH)
-
-
-def allocated_peak(step_maker: partial[Step], device: torch.device) -> int:
-    """By the allocator's own account, from making the model to the end of its second step."""
-    if device.type == "cuda":
-        torch.cuda.reset_peak_memory_stats(device)
-        before, step = torch.cuda.memory_allocated(device), step_maker()
-        step()
-        step()
-        return torch.cuda.max_memory_allocated(device) - before
-    with torch.autograd.profiler.profile(profile_memory=True) as profile:
-        step = step_maker()
-        step()
-        step()
-        del step
-    events = [e for e in profile.kineto_results.events() if e.name() == "[memory]"]
-    return max(accumulate(e.nbytes() for e in sorted(events, key=lambda e: e.start_ns())))
 
 
 def my_step(remedy: str, device: torch.device) -> Step:

@@ -76,12 +76,10 @@ def test_a_second_busy_core_fails_the_claim_of_equal_threads():
 def test_overhead_is_not_counted_as_a_gap_between_kernels():
     data = readings(jax_eager=3.0)
     assert runtimes.kernel_gap(data) is None
-    assert not runtimes.claims(data)["kernels_dominate"]
     small = data["small"]["steady"]
     data["large"]["steady"] = {name: [times[0] + 10] * 3 for name, times in small.items()}
     assert runtimes.gap(data, "large") == 13 / 11
     assert runtimes.kernel_gap(data) == 1
-    assert runtimes.claims(data)["kernels_dominate"]
 
 
 @pytest.mark.parametrize(

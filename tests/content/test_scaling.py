@@ -24,6 +24,7 @@ from scaling import (
 from shared import kv_cache
 from shared.bias_gelu import bias_gelu
 from shared.gpt import GPT, Config, next_token_loss
+from shared.instrument import Log
 from support import ROOT
 from tensors import sharding
 
@@ -89,7 +90,11 @@ def test_the_hollow_network_makes_the_same_calls():
             run()
         return [event.name for event in profiler.events() if event.cpu_parent is None]
 
-    assert calls(replace(decode.CONFIG, vocabulary=500, width=96)) == calls(decode.HOLLOW) != []
+    assert (
+        calls(replace(decode.CONFIG, vocabulary=500, width=128, heads=2))
+        == calls(decode.HOLLOW)
+        != []
+    )
 
 
 def test_the_formula_gives_the_bytes_of_a_real_cache_of_7b_shape():
@@ -100,12 +105,35 @@ def test_the_formula_gives_the_bytes_of_a_real_cache_of_7b_shape():
 
 
 def test_what_the_page_reads_from_the_table_of_serving():
-    def rate(*case, launches=serving.LAUNCHES):
-        return 1 / (serving.decode_step(*case)[1] + launches * serving.OVERHEAD_US * 1e-6)
+    def seconds(*case):
+        return serving.decode_step(*case)[1]
 
-    assert rate(1, 32, 4.5) < 1.5 * rate(1, 32, 16)
-    assert rate(1, 32, 4.5, launches=0) > 2.9 * rate(1, 32, 16, launches=0)
-    assert rate(32, 8, 16) > rate(32, 32, 4.5)
+    assert serving.eager_seconds(seconds(1, 32, 4.5)) == serving.eager_seconds(
+        seconds(1, 32, 16)
+    )
+    assert seconds(1, 32, 16) > 2.9 * seconds(1, 32, 4.5)
+    assert seconds(32, 8, 16) < seconds(32, 32, 4.5)
+
+
+def test_a_layer_of_llama_makes_about_the_launches_that_the_table_assumes():
+    transformers = pytest.importorskip("transformers")
+
+    def working_operations(layers):
+        config = transformers.LlamaConfig(
+            hidden_size=64,
+            intermediate_size=64,
+            num_attention_heads=4,
+            vocab_size=9,
+            num_hidden_layers=layers,
+        )
+        model, token = transformers.LlamaModel(config).bfloat16(), torch.zeros(1, 1).long()
+        cache = model(token).past_key_values
+        with torch.no_grad(), Log() as log:
+            model(token, past_key_values=cache)
+        return sum(operation.moved > 0 for operation in log.operations)
+
+    each = working_operations(2) - working_operations(1)
+    assert each * serving.LAYERS == pytest.approx(serving.LAUNCHES, rel=0.15)
 
 
 def test_the_two_pages_on_sharding_agree():

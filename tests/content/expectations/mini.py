@@ -8,6 +8,7 @@ PRINTS = {
     "mini/descent main_linear": r"y: \[\[2\.0\]\]\n.* x: \[\[-8\.0\]\]\n.* w: \[-16\.0\]",
     "mini/descent main_loss": r"0\.69, gradient \+0\.50 -0\.50\n"
     r".* 0\.05, gradient \+0\.05 -0\.05\n.* 3\.05, gradient \+0\.95 -0\.95",
+    "mini/on_mnist": r"one step: [\d.]+ s; ten epochs: [\d.]+ hours",
     "mini/speed": r"(width \d+, batch \d+: mini \d+ µs, PyTorch \d+ µs\s*){3}",
 }
 
@@ -28,6 +29,7 @@ DISTORTIONS = {
         "learns": lambda d: d["bent"].update(accuracy=0.85),
         "straight_fails": lambda d: d["straight"].update(accuracy=0.7),
     },
+    "mini/on_mnist": {"hours": lambda d: d.update(mini=[0.3])},
     "mini/speed": {
         "python_wins_when_tiny": set_times(0, "mini", 0, "torch", 1.05),
         "torch_wins_when_large": set_times(-1, "mini", -1, "torch", 5),

@@ -32,7 +32,6 @@ DISTORTIONS = {
         "compile_gains_little": level(
             "large.steady.torch_compiled", 0.7, "large.steady.torch_eager"
         ),
-        "kernels_dominate": level("large.steady.jax_eager", 1.9, "small.steady.jax_eager"),
         "gap_narrows": gap_narrows_a_little,
     },
     "platforms/tf_runtimes": {

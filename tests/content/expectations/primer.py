@@ -1,5 +1,6 @@
 PRINTS = {
     "primer/train_mnist": r"epoch 10: loss 0\.0\d+, test loss 0\.\d+, 9\d\.\d%",
+    "primer/train_mnist main_loader": r"\d+ batches: [89]\d\.\d% of test images",
     "primer/autocast_memory": r"batch 64: 3\.5 MB in float32, 3\.4 MB mixed\n"
     r"batch 16384: 72\.2 MB in float32, 38\.\d MB mixed",
 }

@@ -7,7 +7,8 @@ def little_gain_from_batching(data):
 
 
 def barely_grows(data):
-    level(f"seconds.{data['widths'][-1]}", 1.9, "seconds.2")(data)
+    wide, widest = data["widths"][-2:]
+    level(f"seconds.{widest}", 0.95 * (widest / wide) ** 0.5, f"seconds.{wide}")(data)
 
 
 def dearer_backward(data):
