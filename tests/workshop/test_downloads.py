@@ -28,8 +28,8 @@ def test_the_pages_hold_every_task_in_order_and_stay_short(lang):
             (d.verb, d.arguments[0]) for d in stage_page(PROJECT, lang, stage).directives()
         ]
         own = [("task", task.id) for task in tasks_of(stage)]
-        assert shown[1:-1] == [("given", stage), *own, ("finale", stage)]
-        assert (shown[0][0], shown[-1][0]) == ("result", "listing")
+        assert shown[1:-2] == [("given", stage), *own, ("finale", stage)]
+        assert (shown[0][0], shown[-2][0]) == ("result", "listing")
     names = [name for name in page_names(PROJECT) if name.startswith("workshop/")]
     parts = [part for name in names for part in Page.read(PROJECT, lang, name).parts]
     prose = " ".join(part.text for part in parts if isinstance(part, Text))
@@ -44,7 +44,7 @@ def test_the_notebook_checks_the_readers_cells_with_no_install(site, tmp_path, m
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     magics = [source.partition("\n")[0] for source in code]
     assert [m.split()[1] for m in magics if m.startswith("%%task")] == list(tasks())
-    assert not [cell for cell in notebook.cells if "{{" in cell.source]
+    assert not [cell for cell in notebook.cells if re.search(r"\{\{|\?\?\? ", cell.source)]
     stub = code[magics.index("%%task row_major")]
     sources = [
         code[0],

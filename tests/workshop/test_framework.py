@@ -167,6 +167,20 @@ def test_a_stages_last_program_shows_what_its_page_says(stage, capsys):
     assert re.search(SHOWS[stage], printed := capsys.readouterr().out, re.DOTALL), printed
 
 
+@pytest.mark.parametrize(
+    ("stage", "old", "new", "shows"),
+    [
+        ("modules", "24, 24", "6, 6", r"right on (9\d|100)%"),
+        ("modules", "24, 24", "3, 3", r"right on [5-7]\d%"),
+        ("memory", "(0, 8)", "(0, 7, 8, 9)", r"192 calls.*21 kB.*20 kB, 256 calls.*21 kB"),
+        ("fusion", "sin(x))", "sin(x)).sum(0)", r"fused: calls 3"),
+    ],
+)
+def test_the_changes_that_the_answers_describe(stage, old, new, shows, capsys):
+    assert run_finale(stage, finale(stage).replace(old, new), {}, "en").passed
+    assert re.search(shows, printed := capsys.readouterr().out, re.DOTALL), printed
+
+
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_the_gpt_beats_the_bigram_in_the_steps_of_a_slow_phone(
     lang, tmp_path, monkeypatch, capsys

@@ -51,13 +51,14 @@ class WorkshopBlocks:
         if verb == "task":
             return self._with_scripts(self._task(name))
         if verb == "finale":
-            block = self._runnable("finale", name, coloured(finale(name)))
-            return self._with_scripts(block + self._work_buttons())
+            return self._with_scripts(self._runnable("finale", name, coloured(finale(name))))
         if verb == "given":
             content = tag("summary", self._word("given")) + coloured(given_code(name))
             return html_block(tag("details", content, class_="note given-code screen-only"))
         if name == "progress":
-            return self._with_scripts(self._progress() + self._work_buttons())
+            return self._with_scripts(self._progress())
+        if name == "work":
+            return self._with_scripts(self._work_buttons())
         return html_block(self._downloads())
 
     def program(self, name: str, code: str) -> str:

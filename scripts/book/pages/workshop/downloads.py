@@ -22,6 +22,8 @@ from book.workshop.tasks import STAGES, finale, given_code, tasks
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 PAGE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^:()\s]+\.md)(#[\w-]+)?\)")
+ANSWER = re.compile(r'^\?\?\? success "(.*)"\n    (.*)', re.MULTILINE)  # of one paragraph
+FOLDED = r"<details><summary>\1</summary>\n\n\2\n\n</details>"
 SET_UP = """\
 # @title {title}
 import base64, io, sys, tempfile, zipfile
@@ -110,10 +112,16 @@ def piece_of(view: PageView, page: Page, part: Text | Fence | Directive) -> str 
             return Code(view.index[name].source)
         case "result":
             return picture(view, name)
+        case "workshop":
+            return ""
         case "given":
             summary = f"<summary>{workshop_word(view.lang, 'given')}</summary>"
             return f"<details>{summary}\n\n{fence('python', given_code(name))}\n\n</details>"
     raise BookError(f"a stage of the workshop cannot hold a '{part.verb}' directive")
+
+
+def markdown_of(lines: list[str]) -> str:
+    return ANSWER.sub(FOLDED, "\n".join(lines)).strip()
 
 
 def pieces(view: PageView, stage: str) -> Iterator[str | Code]:
@@ -125,9 +133,9 @@ def pieces(view: PageView, stage: str) -> Iterator[str | Code]:
         if isinstance(piece, str):
             lines.append(piece)
         else:
-            yield from ("\n".join(lines).strip(), piece)
+            yield from (markdown_of(lines), piece)
             lines.clear()
-    yield "\n".join(lines).strip()
+    yield markdown_of(lines)
 
 
 def notebook_json(view: PageView) -> str:

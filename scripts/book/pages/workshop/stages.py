@@ -13,7 +13,7 @@ def stage_page(project: Project, lang: str, stage: str) -> Page:
 
 
 def check_name(verb: str, name: str) -> None:
-    kinds = {"task": ("task", tasks()), "workshop": ("part", ("progress", "downloads"))}
+    kinds = {"task": ("task", tasks()), "workshop": ("part", ("progress", "work", "downloads"))}
     kind, known = kinds.get(verb, ("stage", STAGES))
     if name not in known:
         raise unknown(kind, name, known)
