@@ -12,6 +12,7 @@ from book.console import print_message, signals_as_interruptions
 from book.errors import BookError
 from book.measure.data_sets import DataSets
 from book.predictor import command as explain
+from book.predictor.hardware.catalogue import save_this_machine
 from book.project import Project
 
 
@@ -27,6 +28,8 @@ def parser() -> argparse.ArgumentParser:
     add("data", help="download and check the full data sets")
     pdf = add("pdf", help="print a built site to one PDF a language, inside it")
     explain.add_arguments(add("explain", help="predict the time and memory of a model's step"))
+    calibrate = add("calibrate", help="measure this machine, for `explain --machine NAME`")
+    calibrate.add_argument("name", metavar="NAME", help="it is saved as NAME.json")
     for command in (build, pdf):
         command.add_argument(
             "--out",
@@ -67,6 +70,8 @@ def parser() -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     if args.command == "explain":  # it needs no checkout
         return explain.run(args)
+    if args.command == "calibrate":
+        return print_message(f"saved {save_this_machine(args.name)}")
     project = Project.find()
     if args.command == "measure":
         commands.measure(project, args.ids, args.device, args.fresh, args.save)

@@ -6,30 +6,24 @@ from helpers.plots import BLUE, GREY, chart
 from helpers.report import Result, report
 from helpers.values import Data, Value
 
-# Printed by scripts/benchmarks/small_instrument.py, from the timings that Lee, Phanishayee and
-# Mahajan published with NeuSight. Each is an error, in percent of the measured time.
-ERRORS = {
-    "p4": [-48, -39, -23],
-    "p100": [-3, -2, -2, -2],
-    "v100": [-15, -10, -9, -6, -5, -5, -5, -4],
-    "t4": [-5, -2, 7, 15],
-    "l4": [2, 7, 11, 11, 17, 18, 19, 21],
-    "a100-40": [-8, -4, -3, 1, 2, 2],
-    "a100-80": [-33, -29, -20, -20, -9],
-    "h100": [-28, -20, -12, -11, -9, -9, -9, -8, -8, -7, -7],
-}
-RIVALS = {"roofline": 32.0, "neusight": 9.8}  # mean absolute errors, as published
+
+def recorded() -> Data:
+    """By `python -m benchmarks.explain`, from the timings that were published with NeuSight.
+    Each error is in percent of the measured time."""
+    from book.predictor.advice.trust import accuracy
+
+    return accuracy()["instrument"]
 
 
 def summary(data: Data) -> dict[str, Value]:
-    errors = [error for of_one_gpu in ERRORS.values() for error in of_one_gpu]
+    errors = [error for of_one_gpu in recorded()["errors"].values() for error in of_one_gpu]
     sizes = [abs(error) for error in errors]
     return {
         "passes": Value(len(errors)),
         "too_short": Value(sum(error < 0 for error in errors)),
         "mean": Value(mean(sizes), "%", digits=2),
         "worst": Value(max(sizes), "%"),
-        **{name: Value(error, "%", digits=2) for name, error in RIVALS.items()},
+        **{name: Value(error, "%", digits=2) for name, error in recorded()["rivals"].items()},
     }
 
 
@@ -50,14 +44,14 @@ TEXT = {
 
 
 def show(data: Data, lang: str) -> Result:
-    text = TEXT[lang]
+    text, by_gpu = TEXT[lang], recorded()["errors"]
     figure, axes = chart(text["alt"])
     axes.axvline(0, color=GREY)
-    for row, errors in enumerate(ERRORS.values()):
+    for row, errors in enumerate(by_gpu.values()):
         heights = [row + 0.14 * (index % 3 - 1) for index in range(len(errors))]
         axes.plot(errors, heights, "o", color=BLUE, alpha=0.8)
-    axes.set_yticks(range(len(ERRORS)), [name.upper() for name in ERRORS])
-    axes.set(xlabel=text["x"], xlim=(-52, 52), ylim=(len(ERRORS) - 0.5, -0.5))
+    axes.set_yticks(range(len(by_gpu)), [name.upper() for name in by_gpu])
+    axes.set(xlabel=text["x"], xlim=(-52, 52), ylim=(len(by_gpu) - 0.5, -0.5))
     return Result(text["caption"], figure)
 
 

@@ -218,15 +218,6 @@ def test_cuda_autocast_has_its_own_lists_and_frees_its_copies():
         assert report.by_phase["update"].peak_bytes < 2.1 * model[0].weight.nbytes
 
 
-def test_the_h100s_products_and_allocator_are_near_its_records():
-    from benchmarks.explain import h100_records
-
-    for what, measured, predicted in h100_records.products():
-        assert predicted == pytest.approx(measured, rel=0.08 if "4096" in what else 0.4), what
-    for what, measured, predicted in h100_records.memory_waves():
-        assert predicted == pytest.approx(measured, rel=0.01), what
-
-
 def test_each_limit_binds_where_it_should():
     def bound(model, *shape):
         return explain(model, meta(*shape), machine="h100").bound

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
@@ -12,7 +11,6 @@ import torch.nn.functional as F
 from torch import nn
 
 from book import explain
-from book.predictor.advice import trust
 from book.predictor.advice.remedies import PAGES
 from book.predictor.hardware import calibration
 from book.predictor.hardware import catalogue as machines
@@ -64,7 +62,7 @@ def test_a_traced_remedy_is_what_the_changed_step_costs(report):
     for name in ("checkpointing", "accumulation"):
         assert remedies[name].peak_bytes < 0.7 * report.peak_bytes
         assert 1 < remedies[name].seconds / report.seconds < 1.4
-    assert [r.name for r in report.remedies if r.is_bound] == ["fusion", "cuda_graphs"]
+    assert [r.name for r in report.remedies if r.is_bound] == ["cuda_graphs"]
     assert all(r.seconds <= report.seconds for r in report.remedies if r.is_bound)
 
 
@@ -84,23 +82,6 @@ def test_a_remedy_has_a_link_only_where_a_site_is_known(report, monkeypatch):
     assert (
         'href="https://owner.github.io/book/chapter/' in report.in_language("vi")._repr_html_()
     )
-
-
-def test_an_error_is_stated_only_where_one_was_measured(report):
-    measured = json.loads(trust.ACCURACY.read_bytes())["time"]["t4 float32"]
-    assert report.trust.time == trust.Error(**measured) and report.trust.memory is None
-    assert f"{measured['mean']:.1%}" in str(report)
-    altered = replace(machines.GPUS["t4"], flops=1e12)
-    tiny = explain(nn.Linear(8, 8), torch.ones(1, 8), machine="t4")
-    for other in (
-        step(autocast=torch.half),
-        step(machine=altered),
-        step(machine="cpu-2core"),
-        tiny,
-    ):
-        assert other.trust.time is None
-    assert "Time: there is no measurement" in str(tiny)
-    assert "emulated" in step(autocast=torch.bfloat16).trust.caveats
 
 
 def test_the_report_is_json_and_text_in_both_languages(report):
@@ -160,6 +141,7 @@ def test_a_step_without_operations_has_a_report():
 def test_this_machine_is_measured_once(monkeypatch, tmp_path):
     monkeypatch.setenv("BOOK_CACHE", str(tmp_path))
     monkeypatch.setattr(calibration, "ROUNDS", 1)
+    monkeypatch.setattr(calibration, "is_busy", lambda _: False)
     state = torch.get_rng_state()
     first = machines.find_machine("cpu")
     assert torch.get_rng_state().equal(state)

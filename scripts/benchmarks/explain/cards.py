@@ -37,7 +37,7 @@ SHEETS = {
 
 # TFLOP/s of large products in float32 and in float16, from the reports that users sent to
 # zzc0721/torch-performance-test-data. The T4 and the L4 slow down at their limit of power, so
-# theirs are the sustained rates.
+# theirs are the sustained rates. The A100's, 248 to 259, are short bursts and are left out.
 USERS = {
     "t4": (None, 24),
     "l4": (None, 55),
@@ -46,14 +46,13 @@ USERS = {
     "rtx4060": (8.3, 33),
     "rtx4090": (54, 166),
     "rtx5090": (68, 228),
-    "a100-40": (None, 248),
-    "a100-80": (None, 259),
     "b200": (66, 1628),
 }
 # A rate that nobody measured is the data sheet's, times the share that this relative reaches
 # of its own; without a relative, the median share of all cards.
 RELATIVES = {
     "v100-16": "v100",
+    "a100-40": "a100-80",
     "a10g": "rtx3090",
     "rtx3060": "rtx3090",
     "h100-pcie": "h100",

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.explain.cards import CARD_OF, RELATIVES, SHEETS, USERS, read_rows
+from book.predictor.hardware.machine import DATA_SHEET
 from book.project import Project
 
 Finding = tuple[str, str, float]  # a card, a constant and its value
@@ -51,12 +52,12 @@ def fit_products(
 ) -> tuple[float, float]:
     """The rate and the ramp with which `pricing`'s formula is nearest to the measurements."""
     b, m, n, k, seconds = np.array(rows).T
-    flops, read, write = 2 * b * m * n * k, 4 * b * k * (m + n), 4 * b * m * n
+    flops, memory = 2 * b * m * n * k, 4 * b * (m * k + k * n + m * n) / stream
 
     def error(candidate: tuple[float, float]) -> float:
         steady = flops / candidate[0]
-        busy = np.maximum(steady + np.minimum(steady, candidate[1]), read / stream)
-        return float(np.abs((busy + write / stream + latency) / seconds - 1).mean())
+        busy = np.maximum(steady + np.minimum(steady, candidate[1]), memory)
+        return float(np.abs((busy + latency) / seconds - 1).mean())
 
     rates = np.median(flops / seconds) * np.linspace(0.8, 2, 121)
     return min(product(rates, ramps), key=error)
@@ -192,6 +193,6 @@ def derive(fp32_folder: Path, half_folder: Path) -> dict[str, dict[str, Any]]:
             "full_name": sheet.full_name,
             "capability": sheet.capability,
             **{name: float(f"{value:.4g}") for name, value in constants.items()},
-            "sources": {name: sources[card].get(name, "data sheet") for name in constants},
+            "sources": {name: sources[card].get(name, DATA_SHEET) for name in constants},
         }
     return cards

@@ -101,17 +101,19 @@ class Adapted(nn.Module):
         self.up = nn.Linear(rank, base.out_features, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.base(x) + self.up(self.down(x))
+        return self.base(x) + self.up(self.down(x)) * 2.0
+
+
+def add_adapters(llama: Any) -> nn.Module:
+    """On the queries and the values, with all else frozen."""
+    for attention in (layer.self_attn for layer in llama.requires_grad_(False).model.layers):
+        attention.q_proj, attention.v_proj = map(Adapted, (attention.q_proj, attention.v_proj))
+    return llama
 
 
 def adapters() -> Network:
     network = grouped_queries()
-    model: Any = network.model.requires_grad_(False)
-    for attention in (layer.self_attn for layer in model.model.layers):
-        attention.q_proj, attention.v_proj = (
-            Adapted(attention.q_proj),
-            Adapted(attention.v_proj),
-        )
+    add_adapters(network.model)
     return network
 
 

@@ -22,9 +22,9 @@ class Report(Prediction):
         return translated
 
     def to_json(self) -> str:
-        names = """machine flops product_flops bytes peak_bytes seconds bound fits verdict
-            largest_batch assumed by_phase by_module by_operation alive_at_peak remedies trust
-            uncounted measured transfers generation traffic plans"""
+        names = """machine flops product_flops bytes peak_bytes seconds seconds_range bound
+            fits verdict largest_batch assumed by_phase by_module by_operation alive_at_peak
+            remedies trust uncounted measured transfers generation traffic plans"""
         answers = {name: getattr(self, name) for name in names.split()}
         answers |= {"limits": self.total.limits, "live_bytes": self.trace.live_bytes}
         return json.dumps(answers, default=asdict)

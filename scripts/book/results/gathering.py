@@ -54,7 +54,7 @@ def drawing_code(snippet: Snippet) -> str:
     """All the code that a snippet's drawings depend on."""
     code = whole_program(snippet)
     painters = [PACKAGE / f"results/{name}.py" for name in ("drawing", "drawn", "svg")]
-    if "import explain" in code or "book.explain" in code:
+    if "import explain" in code or "book.explain" in code or "book.predictor" in code:
         files = [PACKAGE / "explain.py", *PACKAGE.glob("predictor/**/*")]
         painters += sorted(path for path in files if path.suffix in (".py", ".json"))
     return digest(code, [read_text(path) for path in painters])

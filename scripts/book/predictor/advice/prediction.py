@@ -113,6 +113,7 @@ class Prediction:
 
     @property
     def seconds_range(self) -> tuple[float, float] | None:
+        """Meant to hold nine real runs in ten. None if nothing like this step was checked."""
         return self.trust.seconds_range
 
     @property
@@ -170,7 +171,7 @@ class Prediction:
     def transfers(self) -> list[Transfer]:
         return transfers_in(self.trace, self.machine)
 
-    @property
+    @cached_property
     def trust(self) -> Trust:
         return trust_in(self.trace, self.times, self.machine)
 

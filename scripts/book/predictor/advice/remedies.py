@@ -1,13 +1,14 @@
-"""What would help, and by how much: the same step, changed in one way and traced again."""
+"""What would help, and by how much: the same step, changed in one way and priced again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.passes.fuse import as_compiled, replayed
 from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import seconds_of
-from book.predictor.trace import PRODUCTS, Trace
+from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
 PAGES = {
@@ -36,28 +37,17 @@ class Remedy:
 
 
 def remedies_for(workload: Workload, machine: Machine, base: Trace) -> Iterator[Remedy]:
-    def bound(name: str, seconds: float) -> Remedy:
-        return Remedy(name, PAGES[name], seconds=seconds, is_bound=True)
+    def priced(name: str, setting: str, trace: Trace) -> Remedy:
+        seconds, verdict = seconds_of(trace.operations, machine), verdict_on(trace, machine)
+        return Remedy(name, PAGES[name], setting, seconds, trace.peak_bytes, verdict=verdict)
 
-    products = [op for op in base.operations if op.cost.kind in PRODUCTS]
     for name, setting, changed in workload.variants(machine, base):
         try:
-            trace = changed.trace(machine)
+            yield priced(name, setting, changed.trace(machine))
         except BookError as error:
             yield Remedy(name, PAGES[name], setting, failure=str(error))
-        else:
-            seconds = seconds_of(trace.operations, machine)
-            remedy = Remedy(name, PAGES[name], setting, seconds, trace.peak_bytes)
-            yield replace(remedy, verdict=verdict_on(trace, machine))
-    # At best, the two passes keep only their products, and attention's scores stay on the chip.
-    products = [
-        replace(op, cost=replace(op.cost, bytes=0)) if op.cost.kind == "batched" else op
-        for op in products
-    ]
-    update = [op for op in base.operations if op.phase == "update"]
-    if products:
-        yield bound("fusion", seconds_of(products + update, machine))
-    if machine.is_gpu:
-        yield bound(
-            "cuda_graphs", seconds_of(base.operations, replace(machine, call_seconds=0))
-        )
+    if not any(op.compiled for op in base.operations):
+        yield priced("fusion", "(torch.compile)", as_compiled(base))
+    if machine.is_gpu and not base.cuda_graphs:  # if the whole step could be captured
+        seconds = seconds_of([replayed(op) for op in base.operations], machine)
+        yield Remedy("cuda_graphs", PAGES["cuda_graphs"], seconds=seconds, is_bound=True)

@@ -1,17 +1,29 @@
-"""How far to trust a prediction: the error that was measured on steps like this one."""
+"""How far to trust a prediction.
+
+An error is quoted only if steps of this kind were checked, on this card, and nearly all of the
+time is in kinds of operation that mattered in those steps. Nothing else is vouched for.
+"""
 
 import json
-from collections import Counter
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from book.predictor.hardware.catalogue import GPUS
-from book.predictor.hardware.machine import Machine
-from book.predictor.pricing.gpu import precision_of
-from book.predictor.pricing.timing import Time
+from book.predictor.hardware.machine import CALIBRATED, DATA_SHEET, DISTURBED, Machine
+from book.predictor.pricing.gpu import HALVES, precision_of, tensor_rate
+from book.predictor.pricing.timing import Time, kernel_time, queued
 from book.predictor.trace import PRODUCTS, Trace
 
 ACCURACY = Path(__file__).with_name("accuracy.json")  # written by the benchmark
+NEARLY_ALL = 0.9
+# These three are judgements, since no published run varies one thing alone. A host's time for a
+# call, as a multiple of the usual; and how much a range grows at each end.
+HOSTS = (0.8, 1.4)
+UNCHECKED_CARD, UNMEASURED_RATE = 1.05, 1.15
+RATES = {"float32": "flops", "tf32": "tf32_flops", "16 bits": "half_flops"}
 
 
 @dataclass(frozen=True)
@@ -30,34 +42,131 @@ class Trust:
     memory: Error | None
     caveats: tuple[str, ...]  # each is a key of `words`
     seconds_range: tuple[float, float] | None = None
+    time_is: str = "estimate"  # or "at least" or "at most", where a price is missing
+
+
+@cache
+def accuracy() -> dict[str, Any]:
+    return json.loads(ACCURACY.read_bytes())
+
+
+def format_of(precision: str) -> str:
+    return "16 bits" if precision in HALVES else precision
+
+
+def main_precision(trace: Trace, machine: Machine) -> str:
+    flops: dict[str, int] = defaultdict(int)
+    for op in trace.operations:
+        if op.cost.kind in PRODUCTS:
+            flops[precision_of(op.cost, machine)] += op.cost.flops * op.repeats
+    return max(flops, key=flops.__getitem__, default="float32")
+
+
+def shares_of(trace: Trace, times: list[Time], machine: Machine) -> dict[str, float]:
+    """Of the time, for each kind of operation. Products are told apart by their format."""
+    shares: dict[str, float] = defaultdict(float)
+    total = sum(time.seconds for time in times) or 1
+    for op, time in zip(trace.operations, times, strict=True):
+        kind, precision = op.cost.kind, precision_of(op.cost, machine)
+        is_emulated = precision == "bfloat16" and machine.is_gpu and not machine.is_ampere
+        if kind in PRODUCTS:
+            kind += " in " + ("emulation" if is_emulated else format_of(precision))
+        elif precision.startswith(("float64", "complex")) and kind != "unknown":
+            kind += f" in {precision}"
+        shares[kind] += (time.memory + time.arithmetic) / total
+        shares["overhead"] += time.overhead / total
+    return shares
+
+
+def kind_of(trace: Trace, machine: Machine) -> str:
+    """The name under which the record keeps the errors of such steps."""
+    number_format = format_of(main_precision(trace, machine))
+    if not machine.is_gpu:
+        return number_format
+    products = [op.cost for op in trace.operations if op.cost.kind in PRODUCTS]
+    convolutions = sum(cost.kind in ("convolution", "depthwise") for cost in products)
+    phases = {op.phase for op in trace.operations}
+    words = [
+        number_format,
+        "convolutions" if convolutions > 0.1 * len(products) else "products",
+        "training"
+        if "backward" in phases
+        else "decoding"
+        if "decode" in phases
+        else "inference",
+        "compiled" * any(op.compiled for op in trace.operations),
+        "several devices" * any(op.cost.kind == "collective" for op in trace.operations),
+    ]
+    return ", ".join(filter(None, words))
+
+
+def host_range(trace: Trace, machine: Machine) -> tuple[float, float]:
+    """The step's time with a fast host and with a slow one. A calibration timed its own."""
+    is_known = not machine.is_gpu or machine.sources.get("flops") == CALIBRATED
+    kernels = [kernel_time(operation, machine) for operation in trace.operations]
+    hosts = (
+        replace(machine, call_seconds=machine.call_seconds * share)
+        for share in ((1, 1) if is_known else HOSTS)
+    )
+    fast, slow = (sum(t.seconds for t in queued(trace.operations, kernels, h)) for h in hosts)
+    return fast, slow
+
+
+def doubt_about(machine: Machine, number_format: str, cards: list[str]) -> float | None:
+    """How much wider the range is than on a checked card. None: its constants are unknown."""
+    if machine.sources.get("flops") == CALIBRATED:
+        return UNCHECKED_CARD if machine.is_gpu else 1
+    if GPUS.get(machine.name) != machine:
+        return None
+    if machine.name in cards:
+        return 1
+    sources = machine.sources.get(RATES.get(number_format, "")), machine.sources["bandwidth"]
+    return UNMEASURED_RATE if DATA_SHEET in sources else UNCHECKED_CARD
+
+
+def caveats_of(shares: dict[str, float], machine: Machine) -> tuple[str, ...]:
+    def matters(word: str) -> bool:
+        return sum(share for kind, share in shares.items() if word in kind) > 1 - NEARLY_ALL
+
+    has_tensor_cores = machine.is_gpu and machine.capability >= 7
+    applies = {
+        "host bound": machine.is_gpu and shares["overhead"] > 0.25,
+        "emulated": matters("emulation"),
+        "busy": machine.sources.get("flops") == DISTURBED,
+        "recurrent": machine.is_gpu and matters("recurrent"),
+        "float64": machine.is_gpu and matters("float64") and not machine.double_flops,
+        "no tensor rate": has_tensor_cores
+        and any(
+            matters(f"in {format_of(precision)}") and not tensor_rate(precision, machine)
+            for precision in ("float16", "tf32")
+        ),
+    }
+    return tuple(name for name, is_so in applies.items() if is_so)
 
 
 def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
-    flops: Counter[str] = Counter()
-    for cost in (operation.cost for operation in trace.operations):
-        if cost.kind in PRODUCTS:
-            flops[precision_of(cost, machine)] += cost.flops
-    precision = max(flops, key=flops.__getitem__, default="float32")
-    kinds = {operation.cost.kind for operation in trace.operations}
-    is_host_bound = sum(t.overhead for t in times) > 0.25 * sum(t.seconds for t in times)
-    caveats = {
-        "host bound": machine.is_gpu and is_host_bound,
-        "convolutions": machine.is_gpu and bool(kinds & {"convolution", "depthwise"}),
-        "fused attention": machine.is_gpu and "attention" in kinds,
-        "recurrent": machine.is_gpu
-        and bool({"LSTM", "GRU", "RNN"} & set(trace.modules.values())),
-        "emulated": machine.is_gpu and "bfloat16" in flops and not machine.is_ampere,
-        "float64": "float64" in flops,
-    }
-    measured = json.loads(ACCURACY.read_bytes())
-    # The GPU timings are of large transformers. The CPU's need every constant to be measured.
-    is_unlike = caveats["host bound"] or caveats["convolutions"] or caveats["recurrent"]
-    is_checked = machine in GPUS.values() if machine.is_gpu else bool(machine.kernel_flops)
-    time = measured["time"].get(f"{machine.name} {precision}")
-    memory = measured["memory"].get(f"{machine.device} {precision}")
+    precision, shares = main_precision(trace, machine), shares_of(trace, times, machine)
+    caveats = caveats_of(shares, machine)
+    if shares["unknown"] > 1 - NEARLY_ALL or {"recurrent", "float64"} & set(caveats):
+        return Trust(precision, None, None, caveats, time_is="at least")
+    if {"busy", "no tensor rate"} & set(caveats):
+        return Trust(precision, None, None, caveats, time_is="at most")
+    record = accuracy().get("gpu" if machine.is_gpu else "cpu", {"steps": {}})
+    checked = record["steps"].get(kind_of(trace, machine))
+    doubt = checked and doubt_about(machine, format_of(precision), checked["cards"])
+    if not doubt:
+        return Trust(precision, None, None, caveats)
+    covered = sum(shares[kind] for kind in checked["operations"])
+    # The host's price is the same for every kind of step, so a range can allow for it.
+    spared = shares["overhead"] * (machine.is_gpu and "overhead" not in checked["operations"])
+    if covered + spared < NEARLY_ALL:
+        return Trust(precision, None, None, caveats)
+    (fast, slow), (low, high) = host_range(trace, machine), checked["spread"]
+    is_checked = covered >= NEARLY_ALL and doubt == 1
     return Trust(
         precision,
-        Error(**time) if time and is_checked and not is_unlike else None,
-        Error(**memory) if memory else None,
-        tuple(name for name, applies in caveats.items() if applies),
+        Error(**checked["time"]) if is_checked else None,
+        Error(**checked["memory"]) if "memory" in checked else None,
+        caveats,
+        (fast * low / doubt, slow * high * doubt),
     )

@@ -15,19 +15,22 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from book.errors import BookError
 from book.files import digest, read_cached, read_text, write_cached
 from book.predictor.capture import costs
 from book.predictor.capture.costs import cost_of
 from book.predictor.capture.internals import DispatchMode, Op
 from book.predictor.capture.settings import own_settings
-from book.predictor.hardware.machine import Machine, from_constants
+from book.predictor.hardware.machine import CALIBRATED, DISTURBED, Machine, from_constants
 from book.predictor.hardware.probes import memory_of, seconds_for
 from book.predictor.pricing.cpu import kernel_name
+from book.predictor.pricing.gpu import FACTORS
 from book.predictor.trace import Cost
 from book.project import Project
 
 Work = Callable[[], object]
 ROUNDS, BUDGET_SECONDS = 7, 6
+QUIET_SHARE, LOOK_SECONDS = 0.8, 0.2  # of the time that our threads must get, and for how long
 IMAGES, ROWS = (16, 64, 28, 28), (1024, 1024)
 # For each kind of CPU kernel, one call and the shapes of its arguments.
 CPU_KERNELS: dict[str, tuple[Callable[..., Tensor], list[tuple[int, ...]]]] = {
@@ -48,6 +51,7 @@ CPU_KERNELS: dict[str, tuple[Callable[..., Tensor], list[tuple[int, ...]]]] = {
     "batch_norm": (lambda x, w: F.batch_norm(x, None, None, w, training=True), [IMAGES, (64,)]),
     "pool": (partial(F.max_pool2d, kernel_size=2), [IMAGES]),
 }
+measured_while_busy: dict[Path, dict[str, Any]] = {}
 
 
 class Costs(DispatchMode):
@@ -154,14 +158,19 @@ def measure_gpu(device: str, is_ampere: bool, side: int = 4096) -> Machine:
         "tf32": partial(with_precision, "tf32", product(side, device)),
         "batched": partial(with_precision, "ieee", partial(torch.bmm, heads, heads.mT)),
         "half": product(side, device, torch.float16),
+        "double": product(side // 4, device, torch.float64),
     }
     seconds = median_seconds(probes, device)
+    calls = sum(
+        FACTORS["view" if c.kind == "view" else "call"] for c in costs_of(probes["calls"])
+    )
     return Machine(
         device,
         flops=2 * side**3 / seconds["product"],
         bandwidth=2 * rows.nbytes / seconds["stream"],
-        call_seconds=seconds["calls"] / len(costs_of(probes["calls"])),
+        call_seconds=seconds["calls"] / calls,
         half_flops=2 * side**3 / seconds["half"],
+        double_flops=2 * (side // 4) ** 3 / seconds["double"],
         tf32_flops=2 * side**3 / seconds["tf32"] if is_ampere else None,
         batched_flops=2 * heads.numel() * heads.shape[1] / seconds["batched"],
         row_bandwidth=2 * rows.nbytes / seconds["rows"],
@@ -177,19 +186,65 @@ def cache_file(device: str) -> Path:
     return Project.find().cache / "explain" / f"{device}-{key}.json"
 
 
-def this_machine(device: str | None = None) -> Machine:
-    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+def is_busy(device: str) -> bool:
+    """Whether another program takes time from our threads, or holds much of the GPU."""
+    work = product(384, "cpu") if device == "cpu" else partial(sum, range(10**4))
+    work()
+    start, used = time.perf_counter(), time.process_time()
+    while (passed := time.perf_counter() - start) < LOOK_SECONDS:
+        work()
+    threads = torch.get_num_threads() if device == "cpu" else 1
+    if time.process_time() - used < QUIET_SHARE * threads * passed:
+        return True
+    if device == "cpu":
+        return False
+    free, total = torch.cuda.mem_get_info()
+    return total - free - torch.cuda.memory_reserved() > 1e9 + 0.1 * total
+
+
+def measure(device: str) -> dict[str, Any]:
+    if device == "cpu":
+        return asdict(measure_cpu())
+    gpu: Any = torch.cuda.get_device_properties()
+    return asdict(measure_gpu(device, is_ampere=gpu.major >= 8)) | {
+        "capability": gpu.major + gpu.minor / 10,
+        "full_name": gpu.name,
+        "resident_threads": gpu.multi_processor_count * gpu.max_threads_per_multi_processor,
+        "cycle_rate": gpu.multi_processor_count * gpu.clock_rate * 1e3,
+        "cache_bytes": gpu.L2_cache_size,
+    }
+
+
+def constants_of(device: str) -> dict[str, Any]:
+    """What was measured on a busy machine serves only while it stays busy, and is not saved."""
     path = cache_file(device)
-    if (constants := read_cached(path)) is None:
-        with own_settings(device):
-            is_ampere = device == "cuda" and torch.cuda.get_device_capability() >= (8, 0)
-            measured = measure_gpu(device, is_ampere) if device == "cuda" else measure_cpu()
-        constants = asdict(measured)
-        if device == "cuda":
-            gpu = torch.cuda.get_device_properties()
-            threads = gpu.multi_processor_count * gpu.max_threads_per_multi_processor
-            constants["resident_threads"] = threads
-            constants |= {"capability": gpu.major + gpu.minor / 10, "full_name": gpu.name}
+    if (constants := read_cached(path)) is not None:
+        return constants
+    with own_settings(device):
+        was_busy = is_busy(device)
+        if was_busy and path in measured_while_busy:
+            return measured_while_busy[path]
+        constants = measure(device)
+        was_busy = was_busy or is_busy(device)
+    source = DISTURBED if was_busy else CALIBRATED
+    constants["sources"] = dict.fromkeys(("flops", "bandwidth"), source)
+    if was_busy:
+        measured_while_busy[path] = constants
+    else:
         with suppress(OSError):  # without a cache, the next call measures again
             write_cached(path, constants)
-    return from_constants(constants | {"memory_bytes": memory_of(device)})
+    return constants
+
+
+def this_machine(device: str | None = None) -> Machine:
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    return from_constants(constants_of(device) | {"memory_bytes": memory_of(device)})
+
+
+def measured_afresh() -> Machine:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    cache_file(device).unlink(missing_ok=True)
+    machine = this_machine(device)
+    if machine.sources["flops"] == DISTURBED:
+        raise BookError("another program is using this machine: stop it, and calibrate again")
+    return machine

@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any
 
 from book.errors import BookError
-from book.files import read_text
+from book.files import read_text, write_atomically
 from book.predictor.hardware.machine import Machine, from_constants
 from book.project import Project
 
@@ -104,3 +104,17 @@ def hint(wanted: str, names: list[str]) -> str:
         f"the known ones are {', '.join(names)}. For another, give its constants, or run "
         "`book calibrate NAME` on it"
     )
+
+
+def save_this_machine(name: str) -> Path:
+    """As NAME.json, which `find_machine` takes on any computer."""
+    path = Path(name.removesuffix(".json") + ".json")
+    if card_named(path.stem) or path.stem in (".json", "cpu", "cuda", "all", *published()):
+        raise BookError(f"a calibration needs a name of its own, and '{name}' is taken")
+    if path.exists():
+        raise BookError(f"{path} exists: delete it, or choose another name")
+    from book.predictor.hardware.calibration import measured_afresh  # needs torch
+
+    constants = vars(measured_afresh()) | {"name": path.stem}
+    write_atomically(path, json.dumps(constants, indent=1) + "\n")
+    return path

@@ -7,6 +7,9 @@ from typing import Any
 
 from book.errors import BookError, unknown
 
+# Among the values of `Machine.sources`
+DATA_SHEET, CALIBRATED, DISTURBED = "data sheet", "calibration", "calibration while busy"
+
 
 @dataclass(frozen=True)
 class Machine:

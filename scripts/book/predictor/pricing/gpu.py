@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.layouts import contiguous, is_channels_last, is_unaligned, walk
 from book.predictor.trace import Cost, Operation, Tensor
 
 FACTORS_FILE = Path(__file__).with_name("factors.json")  # fitted by the benchmark
@@ -19,7 +20,7 @@ FACTORS: dict[str, float] = json.loads(FACTORS_FILE.read_bytes())
 HALVES = ("float16", "bfloat16")
 TENSOR_RAMP_SECONDS = 4e-6  # as `Machine.ramp_seconds`, for tensor cores
 TILE = 32  # a tensor-core kernel works on whole tiles of at least this side
-ALIGNMENT = 16  # and loads this many bytes at a time, if each row is a multiple of them
+QUERY_SCORES = 256  # starting and finishing a query costs attention as much as so many scores
 CACHE_SPEEDUP = 2.5  # of a kernel whose tensors all lie in the L2 cache
 
 
@@ -89,49 +90,32 @@ def largest(operation: Operation) -> Tensor | None:
     return max(tensors, key=lambda tensor: tensor.elements, default=None)
 
 
-def is_channels_last(tensor: Tensor) -> bool:
-    return len(tensor.shape) > 3 and tensor.strides[1] == 1 and tensor.shape[1] > 1
-
-
-def is_unaligned(matrix: Tensor) -> bool:
-    return len(matrix.shape) > 1 and any(
-        size > TILE and stride > 1 and stride * matrix.itemsize % ALIGNMENT
-        for size, stride in zip(matrix.shape[-2:], matrix.strides[-2:], strict=True)
-    )
-
-
-def tiled(
-    kind: str, flops: float, operation: Operation, gpu: Machine, passes: int = 1
-) -> Iterator[Stage]:
-    """A tile's operands arrive during its arithmetic, and its result leaves only afterwards."""
-    cost = operation.cost
-    written = min(cost.bytes, sum(tensor.bytes for tensor in operation.writes))
-    reading = passes * (cost.bytes - written) / gpu.bandwidth
-    yield Stage(kind, arithmetic_seconds(flops, cost, gpu), reading, is_arithmetic=True)
-    yield Stage("result", written / gpu.bandwidth)
+def tiled(kind: str, flops: float, operation: Operation, gpu: Machine) -> Stage:
+    """The operands arrive while the arithmetic goes on."""
+    seconds = arithmetic_seconds(flops, operation.cost, gpu)
+    return Stage(kind, seconds, operation.cost.bytes / gpu.bandwidth, is_arithmetic=True)
 
 
 def product(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     cost = operation.cost
-    yield from tiled("product", cost.flops, operation, gpu)
-    matrices = operation.reads + operation.writes
-    if tensor_rate(precision_of(cost, gpu), gpu) and any(map(is_unaligned, matrices)):
-        loads = cost.flops / 2 / TILE**2  # each element on its own, and again for each tile
-        yield Stage("unaligned", cycle_seconds(loads, gpu), is_arithmetic=True)
+    yield tiled("product", cost.flops, operation, gpu)
+    if tensor_rate(precision_of(cost, gpu), gpu):
+        results = sum(tensor.elements for tensor in operation.writes)
+        yield Stage("result", cycle_seconds(results, gpu))  # the tensor cores idle meanwhile
+        if any(map(is_unaligned, operation.reads + operation.writes)):
+            loads = cost.flops / 2 / TILE**2  # one element at a time
+            yield Stage("unaligned", cycle_seconds(loads, gpu), is_arithmetic=True)
 
 
 def attention(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     """Its products run on the tensor cores, and the softmax of each score does not."""
     cost = operation.cost
-    heads = [tensor for tensor in operation.reads if len(tensor.shape) == 4]
-    width = heads[0].shape[-1] if heads else 64
-    length = heads[0].shape[-2] if heads else 1
-    # A causal mask spares whole tiles only, so those on the diagonal are worked in full.
-    flops = cost.flops * (1 - cost.skipped * max(0, 1 - 4 * TILE / max(1, length)))
-    yield from tiled("product", flops, operation, gpu)
-    scores = flops / (4 * max(1, width))
-    kind = "scores backward" if cost.is_gradient else "scores"
-    yield Stage(kind, cycle_seconds(scores, gpu), is_arithmetic=True)
+    yield tiled("product", cost.flops * (1 - cost.skipped), operation, gpu)
+    heads = [tensor.shape for tensor in operation.reads if len(tensor.shape) == 4]
+    if len(heads) > 2:
+        scores = prod(heads[0][:-1]) * (heads[2][-2] * (1 - cost.skipped) + QUERY_SCORES)
+        kind = "score backward" if cost.is_gradient else "score"
+        yield Stage(kind, cycle_seconds(scores, gpu), is_arithmetic=True)
 
 
 def convolution(operation: Operation, gpu: Machine) -> Iterator[Stage]:
@@ -143,20 +127,16 @@ def convolution(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     is_last = operation.compiled or is_channels_last(x) or is_channels_last(weight)
     passes = 2 if cost.is_gradient else 1
     if cost.kind == "depthwise":
-        kind = "depthwise backward" if cost.is_gradient else "depthwise"
-        kind += ", channels last" * is_last
-        taps = cycle_seconds(cost.flops / 2, gpu)
-        yield Stage(
-            "stream", passes * streaming_seconds(operation, gpu) / (1 + cost.is_gradient / 2)
-        )
-        yield Stage(kind, taps)
+        yield Stage("stream", (1 + cost.is_gradient / 3) * streaming_seconds(operation, gpu))
+        kind = "depthwise" + " backward" * cost.is_gradient + ", channels last" * is_last
+        yield Stage(kind, cycle_seconds(cost.flops / 2, gpu))
     else:
         flops, on_tensor_cores = float(cost.flops), tensor_rate(precision_of(cost, gpu), gpu)
         if on_tensor_cores:
             groups = max(1, x.shape[1] // weight.shape[1])
             flops *= padding(weight.shape[0] // groups, TILE) * padding(weight.shape[1], 8)
         kind = "convolution backward" if cost.is_gradient else "convolution"
-        yield from tiled(kind, flops, operation, gpu)
+        yield tiled(kind, flops, operation, gpu)
         if on_tensor_cores and not is_last:
             kind = "layout" if prod(weight.shape[2:]) > 1 else "layout, one pixel"
             yield Stage(kind, passes * 2 * (x.bytes + y.bytes) / gpu.bandwidth)
@@ -172,6 +152,8 @@ def by_elements(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     kind, elements = cost.kind, tensor.elements if tensor else cost.bytes / 8
     by_rows = kind in ("softmax", "layer_norm", "scatter")
     floor = streaming_seconds(operation, gpu, gpu.row_bandwidth if by_rows else None)
+    if cost.is_gradient and kind == "softmax" and "log" not in operation.name:
+        floor *= 2  # CUDA first multiplies the gradient by the output, in a kernel of its own
     arithmetic = cost.flops / plain_rate(cost.dtype.replace("bfloat", "float"), gpu)
     if arithmetic > floor:
         yield Stage("stream", arithmetic, is_arithmetic=True)
@@ -183,20 +165,29 @@ def by_elements(operation: Operation, gpu: Machine) -> Iterator[Stage]:
         yield Stage(kind + " backward" * cost.is_gradient, cycle_seconds(elements, gpu), floor)
         if kind == "layer_norm" and len(operation.writes) > 1 and not cost.is_gradient:
             yield Stage("row", cycle_seconds(operation.writes[1].elements, gpu))
-    elif is_strided(operation):
-        yield Stage("strided", cycle_seconds(elements, gpu), floor)
+    elif kind in ("elementwise", "function", "copy") and cost.calls == 1 and operation.writes:
+        kind, loops = addressing(operation)
+        yield Stage(kind, cycle_seconds(loops * elements, gpu), floor)
     else:
         yield Stage("stream", floor)
 
 
-def is_strided(operation: Operation) -> bool:
-    """A kernel loads several elements at once only if its tensors share a layout and a type."""
-    cost = operation.cost
-    if cost.kind not in ("elementwise", "function", "copy") or cost.calls > 1:
-        return False
-    tensors = operation.reads + operation.writes
-    sizes = {t.itemsize for t in tensors if t.shape and t.dtype != "bool"}
-    return cost.is_strided or len(sizes) > 1
+def addressing(operation: Operation) -> tuple[str, int]:
+    """A kernel loads several elements at once only if its tensors share a layout and a type.
+    Otherwise it works out each address, with a division for each loop."""
+    result, operands = operation.writes[0], [t for t in operation.reads if t.shape]
+    if operation.name == "cat":
+        loops = max(
+            (walk((t.shape, contiguous(t.shape)), (t[1:3],))[0] for t in operands), default=1
+        )
+        return "strided", loops
+    if any(len(t.shape) > len(result.shape) for t in operands):
+        return "strided", 1
+    loops, jumps = walk(result[1:3], tuple(t[1:3] for t in operands))
+    if jumps or loops > 1:
+        return ("transposing", 1) if jumps else ("strided", loops)
+    sizes = {t.itemsize for t in (result, *operands) if t.dtype != "bool"}
+    return "strided", int(len(sizes) > 1)
 
 
 def stages_of(operation: Operation, gpu: Machine) -> Iterator[Stage]:

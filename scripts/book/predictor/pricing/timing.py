@@ -1,8 +1,9 @@
 """The iron law, one operation at a time: overhead, memory and arithmetic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import groupby
 
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing import cpu
@@ -44,6 +45,21 @@ def host_seconds(cost: Cost, gpu: Machine) -> float:
     return seconds
 
 
+def host_times(operations: list[Operation], machine: Machine) -> Iterator[float]:
+    """With repeats. The backward pass and the update each cost a GPU's host a fixed time too,
+    for threads and bookkeeping. No one operation is to blame, so they all share it."""
+    for phase, group in groupby(operations, lambda operation: operation.phase):
+        members = list(group)
+        calls = FACTORS["phase"] * (phase in ("backward", "update")) / len(members)
+        for operation in members:
+            cost = operation.cost
+            if machine.is_gpu:
+                share = calls * machine.call_seconds * (cost.launches > 0)
+                yield operation.repeats * (host_seconds(cost, machine) + share)
+            else:  # its `call_seconds` was measured inside a step
+                yield operation.repeats * cost.launches * cost.calls * machine.call_seconds
+
+
 def kernel_time(operation: Operation, machine: Machine) -> Time:
     """Of one run on the device, without the host's call."""
     cost = operation.cost
@@ -82,12 +98,10 @@ def queued(
     With numpy's `maximum`, the times may be arrays: so no clock is changed in place."""
     times, host, device, link = [], 0.0, 0.0, 0.0
     arrivals: dict[int, float] = {}  # when the collective that fills a storage ends
-    for operation, kernel in zip(operations, kernels, strict=True):
+    calls = host_times(operations, machine)
+    for operation, kernel, call in zip(operations, kernels, calls, strict=True):
         cost, repeats, stalled = operation.cost, operation.repeats, 0.0
-        if machine.is_gpu:
-            host = host + repeats * host_seconds(cost, machine)
-        else:
-            host = device + repeats * machine.call_seconds * cost.calls * cost.launches
+        host = call + (host if machine.is_gpu else device)
         idle = maximum(0.0, host - device)
         if cost.kind == "collective":
             link = maximum(link, device + idle) + repeats * link_seconds(cost, machine)

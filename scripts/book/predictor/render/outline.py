@@ -67,12 +67,19 @@ def outline(report: Prediction, language: str) -> Iterator[Part]:
     yield list(trust_lines(report, language))
 
 
+def time_in_words(report: Prediction, language: str) -> str:
+    time = duration(report.seconds)
+    if report.seconds_range:
+        return say(language, "likely", time, *map(duration, report.seconds_range))
+    return say(language, report.trust.time_is, time)
+
+
 def findings(report: Prediction, language: str) -> Iterator[str]:
     word, machine = partial(say, language), report.machine
     name = word(f"this {machine.name}") if machine.name in ("cpu", "cuda") else machine.name
     job = next((job for phase, job in JOBS.items() if phase in report.by_phase), "inference")
     title = word(job, name)
-    yield word("headline", title, duration(report.seconds), size(report.peak_bytes))
+    yield word("headline", title, time_in_words(report, language), size(report.peak_bytes))
     if room := machine.room_bytes:
         batch = report.largest_batch
         largest = "largest" if batch else "none fits" if batch == 0 else "no largest"
@@ -193,7 +200,9 @@ def trust_lines(report: Prediction, language: str) -> Iterator[str]:
     for quantity, error in (("time", trust.time), ("memory", trust.memory)):
         if error:
             shares = f"{error.mean:.1%}", f"{error.worst:.1%}"
-            yield word(f"{quantity} error", *shares, error.cases, trust.precision)
+            yield word(f"{quantity} error", *shares, error.cases)
+        elif quantity == "time" and trust.seconds_range:
+            yield word("time by analogy")
         else:
             yield word(f"{quantity} unmeasured", trust.precision)
     yield from map(word, trust.caveats)

@@ -10,6 +10,10 @@ WORDS = {
         "{}: {} and {} at the peak (modelled)",
         "{}: {}, mức bộ nhớ cao nhất {} (ước tính)",
     ),
+    "likely": ("{} (likely {} to {})", "{} (thường trong khoảng {} đến {})"),
+    "estimate": ("{}", "{}"),
+    "at least": ("at least {}", "ít nhất {}"),
+    "at most": ("at most {}", "nhiều nhất {}"),
     "fits": ("It fits in the {} free for tensors.", "Đủ bộ nhớ: máy có {} dành cho tensor."),
     "tight": (
         "It is tight: the tensors fit in the {} free, but the allocator may need more.",
@@ -201,48 +205,52 @@ WORDS = {
     ),
     "not traced": ("Could not trace {}: {}", "Không thể lần theo vết với {}: {}"),
     "time error": (
-        "Time: off by {} on average and {} at worst, in {} {} steps on such a machine.",
-        "Thời gian: lệch trung bình {}, nhiều nhất {}, qua {} bước {} trên loại máy này.",
+        "Time: off by {} on average and {} at worst, in {} real steps of this kind.",
+        "Thời gian: lệch trung bình {}, nhiều nhất {}, qua {} bước cùng loại đã chạy thật.",
+    ),
+    "time by analogy": (
+        "Time: the range comes from similar steps on other machines, and is widened for that.",
+        "Thời gian: khoảng trên suy từ các bước tương tự trên máy khác, nên đã được nới rộng.",
     ),
     "time unmeasured": (
         "Time: there is no measurement of the error for such a step in {} on such a machine.",
         "Thời gian: chưa có số đo sai số cho loại bước này, với {}, trên loại máy này.",
     ),
     "memory error": (
-        "Memory: off by {} on average and {} at worst, in {} {} steps on such a machine.",
-        "Bộ nhớ: lệch trung bình {}, nhiều nhất {}, qua {} bước {} trên loại máy này.",
+        "Memory: off by {} on average and {} at worst, in {} real steps of this kind.",
+        "Bộ nhớ: lệch trung bình {}, nhiều nhất {}, qua {} bước cùng loại đã chạy thật.",
     ),
     "memory unmeasured": (
-        "Memory: there is no measurement of the error in {} on such a machine.",
-        "Bộ nhớ: chưa có số đo sai số với {} trên loại máy này.",
+        "Memory: there is no measurement of the error for such a step in {}.",
+        "Bộ nhớ: chưa có số đo sai số cho loại bước này, với {}.",
     ),
     "uncounted": (
         "Not counted: the arithmetic of {}. FLOP and time are lower bounds.",
         "Chưa đếm được phần tính toán của {}. Số FLOP và thời gian chỉ là cận dưới.",
     ),
     "host bound": (
-        "The GPU often waits for the host, whose speed is assumed; expect a longer step.",
-        "GPU thường phải chờ CPU, mà tốc độ CPU chỉ là giả định; thực tế thường lâu hơn.",
-    ),
-    "convolutions": (
-        "Convolutions are priced as batched products, without cuDNN's workspace.",
-        "Tích chập được tính như phép nhân theo batch, chưa kể vùng nhớ tạm của cuDNN.",
-    ),
-    "fused attention": (
-        "Fused attention is priced as batched products; that has not been checked on a GPU.",
-        "Attention hợp nhất được tính như phép nhân theo batch; chưa kiểm tra trên GPU.",
+        "The GPU often waits for the host, so the time depends on the host's CPU too.",
+        "GPU thường phải chờ CPU, nên thời gian còn tuỳ vào CPU của máy.",
     ),
     "recurrent": (
-        "Recurrent layers are traced with the CPU's kernels, not cuDNN's.",
-        "Tầng hồi quy (RNN) được lần theo vết bằng kernel của CPU, không phải của cuDNN.",
+        "A recurrent layer is priced as one product, though its steps must run in turn.",
+        "Tầng hồi quy được tính như một phép nhân, dù các bước của nó phải chạy lần lượt.",
     ),
     "emulated": (
-        "This GPU has no bfloat16 arithmetic, so it is priced as float32. Use float16.",
-        "GPU này không có mạch tính bfloat16, nên ta tính như float32. Hãy dùng float16.",
+        "This GPU only emulates bfloat16, more slowly than it does float32. Use float16.",
+        "GPU này không có mạch tính bfloat16, nên còn chậm hơn cả float32. Hãy dùng float16.",
     ),
     "float64": (
-        "float64 is priced at the rate of float32; it can be many times slower.",
-        "float64 được tính theo tốc độ của float32; thực tế có thể chậm hơn nhiều lần.",
+        "This machine has no `double_flops`, so float64 is priced as float32.",
+        "Máy này không có `double_flops`, nên float64 được tính như float32.",
+    ),
+    "no tensor rate": (
+        "This machine lacks `half_flops` or `tf32_flops`, so its tensor cores are left out.",
+        "Máy này thiếu `half_flops` hoặc `tf32_flops`, nên nhân tensor chưa được tính đến.",
+    ),
+    "busy": (
+        "Another program was running while this machine was measured. The rates are not kept.",
+        "Lúc đo máy này có chương trình khác đang chạy, nên các tốc độ đo được không được lưu.",
     ),
 }
 

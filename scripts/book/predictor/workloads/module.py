@@ -13,6 +13,7 @@ from book.predictor.capture.step import Step, checked_step
 from book.predictor.capture.tracer import trace
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.accumulate import accumulated
+from book.predictor.passes.fuse import fused
 from book.predictor.trace import PRODUCTS, Trace
 from book.predictor.workloads import checkpointing
 from book.predictor.workloads.independence import batch_in
@@ -58,7 +59,7 @@ class ModuleStep:
         traced = self.resized(machine, resize)
         repeats = {"accumulation": str(self.accumulate)} if self.accumulate > 1 else {}
         traced = replace(traced, assumed=traced.assumed | repeats | dict(self.assumed))
-        return accumulated(traced, self.accumulate)
+        return accumulated(fused(traced), self.accumulate)
 
     def variants(
         self, machine: Machine, base: Trace
@@ -80,7 +81,11 @@ class ModuleStep:
             yield "accumulation", f"{micro.accumulate} × {micro.size}", micro
         name, _, variant = base.assumed.get("optimizer", "").partition(", ")
         if name in ("Adam", "AdamW", "SGD") and variant != "fused":
-            yield "fused_optimizer", "", self.changed(optimizer=partial(fused, step.optimizer))
+            yield (
+                "fused_optimizer",
+                "",
+                self.changed(optimizer=partial(with_one_kernel, step.optimizer)),
+            )
 
     def split(self, parts: int) -> "ModuleStep":
         passes = self.accumulate * (parts if self.step.loss else 1)
@@ -91,7 +96,7 @@ class ModuleStep:
         return replace(self, step=replace(self.step, **fields))
 
 
-def fused(make: Any, parameters: Any) -> torch.optim.Optimizer:
+def with_one_kernel(make: Any, parameters: Any) -> torch.optim.Optimizer:
     optimizer = make(parameters)
     for group in optimizer.param_groups:
         group.update(fused=True, foreach=False)

@@ -15,6 +15,7 @@ from typing import Any
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.passes.fuse import fused
 from book.predictor.trace import Trace
 from book.project import PACKAGE
 
@@ -39,7 +40,7 @@ class ScriptStep:
         if batch not in (None, self.batch):
             raise BookError("a script sets its own batch size")
         if not (found := [trace for other, trace in self.traces if other == machine]):
-            found = [self.traced(machine)]
+            found = [fused(self.traced(machine))]
             self.traces.append((machine, found[0]))
         return found[0]
 

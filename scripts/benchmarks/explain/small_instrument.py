@@ -1,19 +1,16 @@
-"""The small instrument's errors on published GPU timings, for `your_model/published_errors`.
+"""The errors of the book's small instrument on the published timings in float32."""
 
-PYTHONPATH=scripts:snippets python -m benchmarks.small_instrument DIR
-"""
-
-import argparse
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 
 from benchmarks.explain.cards import read_rows
-from benchmarks.explain.gpu_steps import published_model
+from benchmarks.explain.published.fp32 import published_model
 from book.predictor.hardware.catalogue import GPUS
 from shared.instrument import Log, Operation, price
 
@@ -32,10 +29,8 @@ def log_of(file: Path, training: bool, batch: int, length: int) -> list[Operatio
     return log.operations
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("timings", type=Path, help="a folder with steps.csv and models/")
-    folder = parser.parse_args().timings
+def record_of(folder: Path) -> dict[str, Any]:
+    """In percent, with the mean errors of the two rivals that NeuSight published."""
     ours, rivals = defaultdict(list), defaultdict(list)
     for row in read_rows(folder / "steps.csv"):
         file, gpu = folder / "models" / f"{row['model']}.json", GPUS[row["gpu"]]
@@ -46,9 +41,7 @@ def main() -> None:
         )
         for rival in ("roofline", "neusight"):
             rivals[rival].append(100 * abs(float(row[f"{rival}_ms"]) / measured - 1))
-    print("ERRORS =", {name: sorted(ours[name]) for name in GPUS})
-    print("RIVALS =", {rival: round(mean(errors), 1) for rival, errors in rivals.items()})
-
-
-if __name__ == "__main__":
-    main()
+    return {
+        "errors": {name: sorted(ours[name]) for name in GPUS if name in ours},
+        "rivals": {rival: round(mean(errors), 1) for rival, errors in rivals.items()},
+    }

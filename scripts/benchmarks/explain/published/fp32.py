@@ -1,9 +1,8 @@
-"""Predictions against the published timings of whole passes, and the H100's own records."""
+"""NeuSight's timings of whole passes in float32, with plain attention."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +11,11 @@ import torch.nn.functional as F
 import transformers
 
 from benchmarks.explain.cards import read_rows
+from benchmarks.explain.published.run import Run
 from book.explain import explain
-from book.predictor.hardware.catalogue import GPUS
-from book.predictor.pricing.timing import seconds_of
+from book.predictor.trace import Trace
 
-
-@dataclass(frozen=True)
-class Pass:
-    model: str
-    gpu: str
-    mode: str
-    error: float  # signed, as a share of the measured time
-    neusight_error: float
-    roofline_error: float
+KIND = "float32"
 
 
 def published_model(file: Path, training: bool) -> Any:
@@ -37,8 +28,7 @@ def published_model(file: Path, training: bool) -> Any:
         return kind.from_config(config, attn_implementation="eager").train(training)
 
 
-@cache
-def operations_of(file: Path, training: bool, batch: int, length: int) -> Any:
+def pass_of(file: Path, training: bool, batch: int, length: int) -> Trace:
     """In float32 with plain attention, every GPU runs the same operations."""
     model = published_model(file, training)
     tokens = torch.ones(batch, length, dtype=torch.long)
@@ -49,15 +39,15 @@ def operations_of(file: Path, training: bool, batch: int, length: int) -> Any:
     inputs = {"input_ids": tokens}
     if model.config.model_type == "bert":  # the timed release added a mask, even if empty
         inputs["attention_mask"] = torch.zeros(batch, 1, 1, length)
-    return explain(model, inputs, loss if training else None, machine="v100").trace.operations
+    return explain(model, inputs, loss if training else None, machine="v100").trace
 
 
-def published_passes(folder: Path) -> Iterator[Pass]:
-    for row in read_rows(folder / "steps.csv"):
-        file = folder / "models" / f"{row['model']}.json"
+def runs(folder: Path) -> Iterator[Run]:
+    for row in read_rows(folder / "gpu-timings" / "steps.csv"):
+        file = folder / "gpu-timings" / "models" / f"{row['model']}.json"
         sizes = int(row["batch"]), int(row["length"])
-        operations = operations_of(file, row["mode"] == "train", *sizes)
-        ours = 1e3 * seconds_of(operations, GPUS[row["gpu"]])
-        predictions = ours, float(row["neusight_ms"]), float(row["roofline_ms"])
-        errors = (ms / float(row["measured_ms"]) - 1 for ms in predictions)
-        yield Pass(row["model"], row["gpu"], row["mode"], *errors)
+        make = partial(pass_of, file, row["mode"] == "train", *sizes)
+        name, seconds = f"{file.stem} {row['mode']} {sizes[0]}", float(row["measured_ms"]) / 1e3
+        yield Run(
+            KIND, "bert" if "bert" in row["model"] else "gpt", name, row["gpu"], make, seconds
+        )

@@ -1,0 +1,1 @@
+"""Published runs on GPUs, each with the step that `explain` traces for it."""
