@@ -44,8 +44,7 @@ class Reading:
 
 def build(project: Project, options: BuildOptions, out: Path) -> None:
     check_replaceable(out := out.resolve())
-    reading = read(index_snippets(project), options)
-    records, counts = measure(reading, options)
+    reading, records, counts = read_and_measure(project, options)
     key = site_key(project, options, records)
     if options.fresh or not key or (summary := unchanged_site(project, out, key)) is None:
         book, summary = draw_and_expand(reading, records, options)
@@ -57,8 +56,7 @@ def build(project: Project, options: BuildOptions, out: Path) -> None:
 
 def prepare_book(project: Project, options: BuildOptions) -> tuple[ExpandedBook, str]:
     """Every step before the site, and a summary for the console."""
-    reading = read(index_snippets(project), options)
-    records, counts = measure(reading, options)
+    reading, records, counts = read_and_measure(project, options)
     book, summary = draw_and_expand(reading, records, options)
     return book, counts + summary
 
@@ -91,19 +89,21 @@ def read(index: SnippetIndex, options: BuildOptions) -> Reading:
     return Reading(index, pages, snippets, slips)
 
 
-def measure(reading: Reading, options: BuildOptions) -> tuple[RecordsByMachine, str]:
-    project = reading.index.project
+def read_and_measure(
+    project: Project, options: BuildOptions
+) -> tuple[Reading, RecordsByMachine, str]:
+    reading = read(index_snippets(project), options)
     measurable = [snippet for snippet in reading.snippets if snippet.needs_record]
     records = PublishedRecords(project).read_all(measurable)
     if options.machine is None and reading.slips:  # this build will fail: measure nothing
-        return records | {THIS_MACHINE: {}}, ""
+        return reading, records | {THIS_MACHINE: {}}, ""
     if options.machine is None:
         measurer = make_measurer(project, options.device)
         own = {r.snippet: r for r in measurer.records(measurable, options.fresh)}
-        return records | {THIS_MACHINE: own}, measurer.summary()
+        return reading, records | {THIS_MACHINE: own}, measurer.summary()
     if options.machine not in records:
         raise unknown("machine", options.machine, records)
-    return records, "0 measured"
+    return reading, records, "0 measured"
 
 
 def draw_and_expand(

@@ -12,8 +12,6 @@ from shared.scalar_tape import Var, gradient
 
 DEVICES = ("cpu",)
 Program = list[tuple[str, int, int]]
-POINT = [1.5, -0.5]  # values 0 and 1; each step adds the next value
-STEPS = [("mul", 0, 1), ("sin", 2, 2), ("mul", 2, 3), ("add", 4, 2)]
 
 
 def run_program(program: Program, inputs: list[Any]) -> Any:
@@ -51,11 +49,13 @@ def random_program(rng: random.Random, inputs: int, steps: int) -> Program:
 
 
 def main() -> None:
+    point = [1.5, -0.5]  # values 0 and 1; each step adds the next value
+    steps = [("mul", 0, 1), ("sin", 2, 2), ("mul", 2, 3), ("add", 4, 2)]
     tape: list[Var] = []
-    inputs = [Var(x, tape) for x in POINT]
-    ours = gradient(run_program(STEPS, inputs), inputs)
-    tensor = torch.tensor(POINT, dtype=torch.float64, requires_grad=True)
-    (theirs,) = torch.autograd.grad(run_program(STEPS, list(tensor)), tensor)
+    inputs = [Var(x, tape) for x in point]
+    ours = gradient(run_program(steps, inputs), inputs)
+    tensor = torch.tensor(point, dtype=torch.float64, requires_grad=True)
+    (theirs,) = torch.autograd.grad(run_program(steps, list(tensor)), tensor)
     print("our tape:", *(f"{x:.10f}" for x in ours))
     print("PyTorch: ", *(f"{x:.10f}" for x in theirs))
 

@@ -11,7 +11,6 @@ from helpers.timing import cpu_threads
 from helpers.values import Claims, Data, Value
 
 LAYERS = 7
-POWERS = [0, 8, 16, 32]
 
 
 def scaled_gradients(
@@ -42,7 +41,7 @@ def main() -> None:
     weights = torch.randn(LAYERS, 64, 64, device=device) / 8
     x = torch.randn(256, 64, device=device)
     exact = scaled_gradients(weights, x, torch.float32, 1.0)[0]  # the first layer's
-    for power in POWERS:
+    for power in (0, 8, 16, 32):
         found = scaled_gradients(weights, x, torch.float16, 2.0**power)[0]
         zeros, error = (found == 0).float().mean(), (found - exact).norm() / exact.norm()
         damage = f"{zeros:.0%} zeros, error {error:.2%}" if error.isfinite() else "overflow"

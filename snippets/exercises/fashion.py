@@ -14,9 +14,6 @@ from shared.digit_pictures import draw_images, pixels_as_hex
 from shared.mnist_network import make_model, predict, train_step
 from shared.read_mnist import read_idx_file
 
-SITE = "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion"
-FILE_KINDS = ["images-idx3", "labels-idx1"]
-
 
 class FashionDataset(Dataset[tuple[Tensor, int]]):
     """Keeps one byte a pixel, and converts an image only when it is asked for."""
@@ -44,8 +41,10 @@ def train_on(dataset: FashionDataset, device: torch.device) -> nn.Module:
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    files = [f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k") for kind in FILE_KINDS]
-    arrays = [read_idx_file(name, "fashion-mnist", SITE).numpy() for name in files]
+    site = "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion"
+    kinds = ["images-idx3", "labels-idx1"]
+    files = [f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k") for kind in kinds]
+    arrays = [read_idx_file(name, "fashion-mnist", site).numpy() for name in files]
     torch.manual_seed(0)
     model = train_on(FashionDataset(*arrays[:2]), device)
     x, y = next(iter(DataLoader(FashionDataset(*arrays[2:]), batch_size=10_000)))

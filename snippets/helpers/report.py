@@ -49,16 +49,18 @@ def say(text: object) -> None:
 
 
 def measure_where_possible(
-    device: torch.device, measure: Callable[[torch.device], Data]
+    device: torch.device,
+    measure: Callable[[torch.device], Data],
+    note: str = "measuring on {device} with torch {version}",
 ) -> Data:
-    say(f"measuring on {device} with torch {torch.__version__}")
+    say(note.format(device=device, version=torch.__version__))
     seed_everything()
     try:
         return measure(device)
     except Needs as reason:
         if device.type == "cpu" or reason.code != "device" or "CPU" not in reason.arguments:
             raise
-    return measure_where_possible(torch.device("cpu"), measure)
+    return measure_where_possible(torch.device("cpu"), measure, note)
 
 
 def report(

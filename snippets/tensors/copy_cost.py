@@ -9,18 +9,16 @@ from helpers.report import Result, report
 from helpers.values import Claims, Data, Value, byte_size, duration, median, typical
 from shared.copies import COPY_BYTES, fit_path, fit_rounds, time_copies
 
-SIZES = [16, 1024, 2**20, 2**28]  # bytes
-
 
 def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    seconds = []
-    for size in SIZES:
+    sizes, seconds = [16, 1024, 2**20, 2**28], []
+    for size in sizes:
         source = torch.ones(size, dtype=torch.uint8)
         names = {"source": source, "target": torch.zeros_like(source, device=device)}
         seconds.append(Timer("target.copy_(source)", globals=names).blocked_autorange().median)
         print(f"{size:9} bytes to {device}: {seconds[-1] * 1e6:8.1f} µs")
-    latency, bandwidth = fit_path(SIZES, seconds)
+    latency, bandwidth = fit_path(sizes, seconds)
     print(f"latency {latency * 1e6:.1f} µs, bandwidth {bandwidth / 1e9:.1f} GB/s")
 
 

@@ -94,6 +94,22 @@ def test_an_edit_reaches_its_own_result_and_no_other(small, index):
     assert "n\n50\n\ntwo\nlines flush" in printed
 
 
+def test_a_cell_falls_back_to_the_cpu_as_a_whole_program_does(small):
+    refusal = """def measure(device):
+    if device.type == "mps":
+        raise Needs("device", "CPU", "CUDA")
+"""
+    small.edit_snippet("demo/first", "def measure(device):\n", refusal)
+    small.edit_snippet("demo/first", "COUNT = 3", "from helpers.device import Needs\nCOUNT = 3")
+    mac = (
+        "import torch\ntorch.accelerator.current_accelerator = lambda **_: torch.device('mps')"
+    )
+    *earlier, last = (c.code for c in cells(index_snippets(small.project), "result demo/first"))
+    script = small.write("cells.py", "\n".join([*earlier, mac, last]))
+    printed = python(script, cwd=small.root, MPLBACKEND="agg").stdout
+    assert "Measuring on mps" in printed and "count = 3" in printed
+
+
 def test_a_cell_speaks_in_sentences_and_runs_the_readers_own_functions(small, index):
     text = (
         "# L\n\n{{ result demo/first }}\n\n{{ result demo/first }}\n\n"

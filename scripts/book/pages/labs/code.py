@@ -27,9 +27,9 @@ PRESENT_NEEDS = [
     "Table",
     "best_device",
     "device_for",
+    "measure_where_possible",
     "plt",
     "seed_everything",
-    "torch",
 ]
 PRESENT = """
 def defined_in_cell():
@@ -53,9 +53,8 @@ def measure_and_show(show, summary=None, claims=None, measure=None, DEVICES=None
     data = {{}}
     if measure:
         try:
-            device, version = device_for(best_device(), DEVICES), torch.__version__
-            print(f"{measuring}")
-            data = measure(device)
+            device = device_for(best_device(), DEVICES)
+            data = measure_where_possible(device, measure, "{measuring}")
         except Skip as reason:{translation}
             print(f"{skipped}")
             return
