@@ -152,11 +152,12 @@ def test_the_models_own_autocast_counts_on_and_off():
 def test_device_checks_and_moves_answer_as_on_the_target():
     def asked(x):
         made = torch.zeros(2).cuda(), torch.ones(2, device="cuda"), torch.ones(2).to(x.device)
+        made += torch.cuda.FloatTensor(2, 3), torch.ones(2).type(torch.cuda.LongTensor)
         cuda = torch.cuda
         card = cuda.is_available(), cuda.get_device_name(), cuda.get_device_capability()
         return x.is_cuda, str(x.device), x.cpu().is_cuda, [t.is_cuda for t in made], card
 
-    expected = True, "cuda:0", False, [True] * 3, (True, "Tesla T4", (7, 5))
+    expected = True, "cuda:0", False, [True] * 5, (True, "Tesla T4", (7, 5))
     assert result_of(asked, meta(4)) == expected
     assert result_of(lambda x: x.is_cuda, meta(4), machine="cpu-2core") is False
 
@@ -212,6 +213,18 @@ def test_a_recurrent_layer_is_one_call_of_cudnn(kind):
     assert len(names_in(report)) < 20
     assert report.by_phase["forward"].flops >= 2 * 800 * gates * 64 * 128
     assert report.assumed["batch_dim"] == "1"
+
+
+def test_a_packed_sequence_costs_only_its_own_tokens():
+    def forward(x):
+        packed = nn.utils.rnn.pack_padded_sequence(x, torch.tensor([30, 10]))
+        return nn.utils.rnn.pad_packed_sequence(model.layer(packed)[0])[0]
+
+    model = Calling(forward)
+    model.layer = nn.LSTM(64, 64)
+    report = explain(model, meta(30, 2, 64), torch.sum, machine="t4")
+    whole = explain(model.layer, meta(20, 2, 64), lambda y: y[0].sum(), machine="t4")
+    assert report.product_flops == whole.product_flops
 
 
 def test_rms_norm_is_one_kernel():

@@ -1,6 +1,6 @@
 """The arithmetic and the memory traffic of one operation, from the shapes that it was given."""
 
-from math import prod
+from math import log2, prod
 from typing import Any
 
 import torch
@@ -135,6 +135,9 @@ def rule_for(op: Op, name: str, args: Any) -> tuple[str, int]:
         return "elementwise", 3
     if name == "pow" and not (isinstance(args[1], float | int) and args[1] in (2, 3, 0.5, -1)):
         return "function", 4
+    if name.startswith("fft_"):  # 5 n log n for complex numbers, and half of that for real
+        points = prod(args[0].shape[dim] for dim in args[1])
+        return "reduction", round((5 if name == "fft_c2c" else 2.5) * log2(max(2, points)))
     if rule := RULES.get(name) or RULES.get(forward):
         return rule
     is_pointwise = torch.Tag.pointwise in op.tags or name.startswith("foreach_")
@@ -143,10 +146,23 @@ def rule_for(op: Op, name: str, args: Any) -> tuple[str, int]:
 
 def product_of(name: str, args: Any, results: list[Tensor]) -> tuple[str, int, float] | None:
     """Kind, FLOP and skipped share of an operation that is made of matrix products."""
-    if name in ("mm", "addmm", "mv", "addmv", "dot", "bmm", "baddbmm", "int_mm", "scaled_mm"):
+    if name in (
+        "mm",
+        "addmm",
+        "mv",
+        "addmv",
+        "dot",
+        "vdot",
+        "bmm",
+        "baddbmm",
+        "int_mm",
+        "scaled_mm",
+    ):
         left = args[1] if "add" in name else args[0]
         kind = "batched" if "bmm" in name else "product"
         return kind, 2 * results[0].numel() * left.shape[-1], 0
+    if name == "euclidean_dist":
+        return "product", 2 * results[0].numel() * args[0].shape[-1], 0
     if name == "addbmm":
         return "batched", 2 * args[1].numel() * args[2].shape[-1], 0
     if "grouped_mm" in name:  # the groups share out the rows, so each row meets one expert

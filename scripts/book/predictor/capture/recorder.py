@@ -140,6 +140,10 @@ class Recorder(internals.DispatchMode):
         ledger, name, module = self.ledger, internals.name_of(op), self.current_module()[0]
         self.settle_last_sum()
         fresh = [t for t in tensors_in(result) if not ledger.find(t)]
+        if name == "pack_padded_sequence":
+            self.allocate(
+                fresh.pop(), module, self.machine.is_gpu
+            )  # its sizes stay on the host
         made = [self.allocate(tensor, module, on_host).storage for tensor in fresh]
         if name in BOOKKEEPING:
             return

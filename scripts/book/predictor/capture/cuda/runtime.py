@@ -16,6 +16,7 @@ from book.predictor.trace import Cost
 IDLE = """init set_device empty_cache manual_seed manual_seed_all set_rng_state
     set_rng_state_all reset_peak_memory_stats set_stream set_per_process_memory_fraction
     nvtx.range_push nvtx.range_pop"""
+TYPES = "Float Double Half Long Int Byte Bool"
 RANDOM = torch.cuda.random
 COUNTERS = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved"
 
@@ -52,6 +53,17 @@ class IsAnyGenerator(type(GENERATOR)):  # type: ignore[misc]
 
     def __call__(cls, device: Any = None) -> Any:
         return GENERATOR()
+
+
+def typed_tensor(name: str) -> type:
+    """As `torch.cuda.FloatTensor`, which older code calls with sizes or with values."""
+
+    def new(_: type, *args: Any) -> torch.Tensor:
+        is_sizes = all(isinstance(each, int | torch.Size) for each in args)
+        make: Any = torch.empty if is_sizes else torch.tensor
+        return make(*args or [0], dtype=getattr(torch, name).dtype, device=GPU)
+
+    return type(name, (), {"__new__": new, "__module__": "torch.cuda"})
 
 
 def runtime(calls: Calls) -> Patches:
@@ -99,6 +111,7 @@ def runtime(calls: Calls) -> Patches:
         "get_rng_state": lambda *_, **__: torch.get_rng_state(),
         "get_rng_state_all": lambda *_: [torch.get_rng_state()],
     }
+    cuda |= {name: typed_tensor(name) for name in map("{}Tensor".format, TYPES.split())}
     accelerator = {"current_accelerator": answer(torch.device("cuda"))}
     accelerator |= {"current_device_index": answer(0), "set_device_index": answer(None)}
     return {
