@@ -136,6 +136,6 @@ def test_a_step_without_end_is_refused(monkeypatch):
         while True:
             x = layer(x)
 
-    monkeypatch.setattr(recorder, "MAX_OPERATIONS", 1000)
-    with pytest.raises(BookError, match="operations, which is the limit"):
+    monkeypatch.setattr(recorder, "MAX_FORWARD", 1000)
+    with pytest.raises(BookError, match="1,000 operations, which is the limit"):
         trained(Net(endless), torch.ones(8, 64))

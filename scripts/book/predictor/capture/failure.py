@@ -7,7 +7,7 @@ from book.errors import BookError
 from book.predictor.capture.frames import HERE, Site, owner_of
 from book.predictor.capture.guesses import Failure, needs_values, quoted
 from book.predictor.capture.internals import NeedsValues
-from book.predictor.capture.recorder import MAX_OPERATIONS, TooLong
+from book.predictor.capture.recorder import TooLong
 
 # What to call an error that comes from inside these files of torch.
 UNSUPPORTED = {
@@ -32,7 +32,7 @@ def failure(error: BaseException, place: str, names: dict[int, str]) -> BookErro
         elif Path(file) == HERE / "calls.py":
             is_check = False
     if isinstance(error, TooLong):
-        limit = f"more than {MAX_OPERATIONS:,} operations, which is the limit"
+        limit = f"more than {error.args[0]:,} operations, which is the limit"
         made = Failure(f"{place} takes the step to {limit}:{quoted(site)}")
     elif isinstance(error, NeedsValues):
         made = Failure(needs_values(place, site))

@@ -1,6 +1,7 @@
 """Below autograd: note each operation with its cost, and each storage with its lifetime."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from types import CodeType
 from typing import Any
@@ -21,6 +22,7 @@ from book.predictor.hardware.machine import Machine
 from book.predictor.trace import LOSS, OPTIMIZER, Cost, Operation, Storage
 
 MAX_OPERATIONS = 250_000  # a training step of a 405B Llama has 30,000
+MAX_FORWARD = 70_000  # so that a step without end is refused in seconds
 # A real step does not run these.
 BOOKKEEPING = {"detach", "lift_fresh", "is_all_true"}
 DTYPES = {
@@ -48,9 +50,15 @@ class Recorder(internals.DispatchMode):
         self.compiled_code: CodeType | None = None  # of the wrapper that `torch.compile` makes
         self.cuda_graphs = False
         self.recomputes = False  # a forward pass ran again during the backward pass
-        self.is_training = True
+        self.is_training, self.limit = True, MAX_OPERATIONS
         self.has_data = False  # a script's data set is prepared for real
         self.last_sum: tuple[Storage, Storage] | None = None
+
+    @contextmanager
+    def forward_pass(self) -> Iterator[None]:
+        self.phase, self.limit = "forward", MAX_FORWARD
+        yield
+        self.limit = MAX_OPERATIONS
 
     def own(self, tensor: Tensor) -> Tensor:
         """The trace's tensor for one that the step names."""
@@ -191,8 +199,8 @@ class Recorder(internals.DispatchMode):
     ) -> None:
         if self.phase is None:
             return
-        if len(self.operations) >= (self.guesses.limit or MAX_OPERATIONS):
-            raise TooLong
+        if len(self.operations) >= min(self.guesses.limit or self.limit, self.limit):
+            raise TooLong(self.limit)
         module, compiled = self.current_module()
         line = str(frames.caller()) if cost.waits or cost.kind == "transfer" else ""
         tensors = self.described(reads), self.described(writes)

@@ -129,8 +129,8 @@ def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, 
         if accumulating and parameter.requires_grad:
             parameter.grad = torch.zeros_like(parameter)
 
-    recorder.phase = "forward"
-    loss = step.forward(recorder.machine.device)
+    with recorder.forward_pass():
+        loss = step.forward(recorder.machine.device)
     if step.loss is None:
         return {}
     recorder.phase = "backward"
