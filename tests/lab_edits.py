@@ -337,6 +337,7 @@ OTHER_EDITS = {
         edit("break_even", {"1450, 2150": "1450, 1400"}, "ResNet-50 .* ∞\n", "images = ∞")
     ],
     "L3.3": [edit("tape", {"AT = 2.0": "AT = 1.0"}, "at x = 1\\.")],
+    "L3.7": [edit("reverse_graph", {"784, 256": "100, 50"}, "100 → 50 → 10", stale="784")],
     "L4.9": [
         edit(
             "transfer_paths",

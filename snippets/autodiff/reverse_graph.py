@@ -11,7 +11,7 @@ from helpers.report import Result, report
 from helpers.values import Claims, Data, Value, byte_size
 
 DEVICES = ("cpu",)
-BATCH = 32
+BATCH, INPUTS, HIDDEN, CLASSES = 32, 784, 256, 10
 
 
 def read_graph(node: Any, names: dict[torch.Tensor, str]) -> dict[str, Any]:
@@ -32,17 +32,17 @@ def print_graph(node: dict[str, Any], indent: str = "") -> None:
 
 
 def main() -> None:
-    x, labels = torch.randn(BATCH, 784), torch.randint(10, (BATCH,))
-    w1 = torch.randn(784, 256, requires_grad=True)
-    w2 = torch.randn(256, 10, requires_grad=True)
+    x, labels = torch.randn(BATCH, INPUTS), torch.randint(CLASSES, (BATCH,))
+    w1 = torch.randn(INPUTS, HIDDEN, requires_grad=True)
+    w2 = torch.randn(HIDDEN, CLASSES, requires_grad=True)
     loss = F.cross_entropy(torch.relu(x @ w1) @ w2, labels)
     print_graph(read_graph(loss.grad_fn, {w1: "w1", w2: "w2"}))
 
 
 def measure(device: torch.device) -> Data:
-    x, labels = torch.randn(BATCH, 784), torch.randint(10, (BATCH,))
-    w1 = torch.randn(784, 256, requires_grad=True)
-    w2 = torch.randn(256, 10, requires_grad=True)
+    x, labels = torch.randn(BATCH, INPUTS), torch.randint(CLASSES, (BATCH,))
+    w1 = torch.randn(INPUTS, HIDDEN, requires_grad=True)
+    w2 = torch.randn(HIDDEN, CLASSES, requires_grad=True)
     loss = F.cross_entropy(torch.relu(x @ w1) @ w2, labels)
     return read_graph(loss.grad_fn, {w1: "w1", w2: "w2"})
 
@@ -64,14 +64,14 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Đồ thị mà PyTorch ghi lại khi tính `cross_entropy(relu(x @ w1) @ w2, "
-        "labels)`, với kích thước 784 → 256 → 10 và batch {}. Mũi tên là `next_functions`.",
+        "labels)`, với kích thước {} → {} → {} và batch {}. Mũi tên là `next_functions`.",
         "alt": "Chuỗi các đỉnh của lượt ngược, đi từ mất mát xuống hai ma trận trọng số.",
         "holds": "giữ {}",
         "adds": "cộng vào {}.grad",
     },
     "en": {
         "caption": "The graph that PyTorch records for `cross_entropy(relu(x @ w1) @ w2, "
-        "labels)`, with sizes 784 → 256 → 10 and batch {}. Arrows are `next_functions`.",
+        "labels)`, with sizes {} → {} → {} and batch {}. Arrows are `next_functions`.",
         "alt": "A chain of backward nodes, from the loss down to the two weight matrices.",
         "holds": "holds {}",
         "adds": "adds into {}.grad",
@@ -97,7 +97,7 @@ def show(data: Data, lang: str) -> Result:
             place(child, key, *((1, row) if child["leaf"] else (0, row + 1)))
 
     place(data, "loss", 0, 0)
-    caption = text["caption"].format(BATCH)
+    caption = text["caption"].format(INPUTS, HIDDEN, CLASSES, BATCH)
     return Result(caption, draw_boxes(text["alt"], boxes, arrows, row_height=0.8))
 
 

@@ -61,12 +61,11 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Biên dịch lại tám phép toán trên mười triệu số, bằng CPU. Lần gọi đầu chỉ "
-        "được đo một lần.",
+        "caption": "Biên dịch lại chuỗi phép toán, trên CPU. Lần gọi đầu chỉ được đo một lần.",
         "header": "lần gọi đầu|các lần sau|tức thời|hoà vốn sau (lần gọi)",
     },
     "en": {
-        "caption": "Eight operations on ten million numbers, compiled again on the CPU. "
+        "caption": "The chain of operations, compiled again on the CPU. "
         "The first call is timed once.",
         "header": "first call|later calls|eager|repaid after (calls)",
     },

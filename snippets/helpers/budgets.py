@@ -75,7 +75,8 @@ def run_compiled(program: Callable, inputs: Sequence[Any], counts: dict[str, int
         return graph.forward
 
     torch.compiler.reset()
-    compiled = torch.compile(program, backend=backend, dynamic=True)
+    # Without fullgraph, a program that cannot be captured would pass, with no graph at all.
+    compiled = torch.compile(program, backend=backend, dynamic=True, fullgraph=True)
     outputs = [compiled(x) for x in inputs]
     counts["graphs"] = len(graphs)
     return outputs

@@ -49,7 +49,8 @@ class Log(TorchDispatchMode):
         result = op(*args, **(kwargs or {}))
         if op.namespace not in ("prim", "profiler"):  # those are bookkeeping
             name = op.overloadpacket.__name__
-            tensors = [t for t in tree_leaves((args, result)) if isinstance(t, Tensor)]
+            written = args[:1] if result is None else result  # as _foreach_add_ returns nothing
+            tensors = [t for t in tree_leaves((args, written)) if isinstance(t, Tensor)]
             for storage in (t.untyped_storage() for t in tensors):
                 self.storages[storage] = storage.nbytes()  # the entry goes when it is freed
             is_view = op.is_view or name == "_unsafe_view"

@@ -75,7 +75,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Trọng số ngẫu nhiên của một tầng 784 × 256, được đổi sang INT8 rồi đổi "
+        "caption": "Trọng số ngẫu nhiên của một tầng, được đổi sang INT8 rồi đổi "
         "ngược về số thực. Nét đứt là cận ±s/2.",
         "alt": "Sai số phân bố đều trong khoảng cộng trừ nửa bước lượng tử, và không vượt ra "
         "ngoài khoảng đó.",
@@ -86,7 +86,7 @@ TEXT = {
         "header": ["trọng số", "s", "z", "s/2", "sai số lớn nhất", "số mức dùng tới"],
     },
     "en": {
-        "caption": "Random weights of a 784 × 256 layer, taken to INT8 and back. "
+        "caption": "Random weights of one layer, taken to INT8 and back. "
         "The dashed lines are the bound ±s/2.",
         "alt": "The errors spread evenly from minus to plus half a step, and never beyond.",
         "error": "error, in steps of s",

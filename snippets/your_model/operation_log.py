@@ -37,11 +37,11 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Bản ghi lượt xuôi của một MLP hai tầng.",
+        "caption": "Bản ghi của một lượt xuôi.",
         "header": "Phép|MFLOP|Đọc và ghi|Đang chiếm",
     },
     "en": {
-        "caption": "The log of a forward pass through an MLP of two layers.",
+        "caption": "The log of one forward pass.",
         "header": "Operation|MFLOP|Moved|Alive",
     },
 }

@@ -1,4 +1,4 @@
-"""What would a training step of your own network cost on a T4 and on an H100?"""
+"""What would a training step of your own network cost on a T4?"""
 
 from functools import cache
 
@@ -11,9 +11,7 @@ from shared.gpu_rehearsal import rehearse_for_gpu
 from shared.instrument import Operation, Step, peak_bytes, price, training
 
 BATCH, SIDE = 64, 224
-# FLOP/s and bytes/s of single kernels. An H100 runs FP32 convolutions in TF32 by default.
-T4 = {"fp32": 4.0e12, "convolution": 4.0e12, "half": 31.9e12, "bandwidth": 235e9}
-H100 = {"fp32": 50.4e12, "convolution": 404e12, "half": 782e12, "bandwidth": 2970e9}
+FP32_RATE, HALF_RATE, BANDWIDTH = 4.0e12, 24e12, 235e9  # what single kernels reach on a T4
 
 
 def my_step() -> Step:
@@ -32,11 +30,8 @@ def my_logs() -> tuple[list[list[Operation]], list[str]]:
     return rehearse_for_gpu(my_step)
 
 
-def milliseconds(log: list[Operation], card: dict[str, float]) -> float:
-    def rate(op: Operation) -> float:
-        return card["half" if op.half else "convolution" if "conv" in op.name else "fp32"]
-
-    return 1e3 * sum(price([op], rate(op), card["bandwidth"]) for op in log)
+def milliseconds(log: list[Operation]) -> float:
+    return 1e3 * sum(price([op], HALF_RATE if op.half else FP32_RATE, BANDWIDTH) for op in log)
 
 
 def summary(data: Data) -> dict[str, Value]:
@@ -45,22 +40,19 @@ def summary(data: Data) -> dict[str, Value]:
         "flops": Value(sum(op.flops for op in later) / 1e9, "GFLOP"),
         "first_peak": byte_size(peak_bytes(first)),
         "later_peak": byte_size(peak_bytes(later)),
-        "on_t4": Value(milliseconds(later, T4), "ms"),
-        "on_h100": Value(milliseconds(later, H100), "ms"),
+        "on_t4": Value(milliseconds(later), "ms"),
     }
 
 
 TEXT = {
     "vi": {
-        "caption": "Các loại phép toán tốn thời gian nhất trên T4. Các con số thời gian là "
-        "cận dưới: ta coi như kernel nào cũng đạt tốc độ cao nhất của card.",
+        "caption": "Các loại phép toán tốn thời gian nhất trên T4, theo ước tính.",
         "not priced": " Đừng tin các con số này: công cụ không tính được chi phí của {}. Hãy "
         "dùng `explain` của sách cho mô hình này.",
         "header": "Phép|Số lần gọi|GFLOP|Đọc và ghi|Thời gian (ms)",
     },
     "en": {
-        "caption": "The operations that take longest on a T4. Times are floors: every kernel "
-        "is given the card's best rate.",
+        "caption": "The operations that take longest on a T4, by estimate.",
         "not priced": " Do not trust these figures: the instrument could not price {}. Use the "
         "book's `explain` for this model.",
         "header": "Operation|Calls|GFLOP|Moved|Time (ms)",
@@ -74,9 +66,9 @@ def show(data: Data, lang: str) -> Result:
     for op in logs[-1]:
         groups.setdefault(op.name, []).append(op)
     rows: list[list[str | float | Value]] = []
-    for ops in sorted(groups.values(), key=lambda ops: -milliseconds(ops, T4))[:8]:
+    for ops in sorted(groups.values(), key=lambda ops: -milliseconds(ops))[:8]:
         flops, moved = sum(op.flops for op in ops) / 1e9, byte_size(sum(op.moved for op in ops))
-        rows.append([f"`{ops[0].name}`", len(ops), flops, moved, milliseconds(ops, T4)])
+        rows.append([f"`{ops[0].name}`", len(ops), flops, moved, milliseconds(ops)])
     warning = text["not priced"].format(", ".join(not_priced)) if not_priced else ""
     return Result(text["caption"] + warning, Table(text["header"].split("|"), rows))
 

@@ -8,7 +8,15 @@ import torch
 from torch.utils.checkpoint import checkpoint_sequential
 
 from helpers.budgets import run_logged
-from labs import mend_activations, mend_calls, mend_leak, mend_peak, mend_reads, write_tape
+from labs import (
+    mend_activations,
+    mend_calls,
+    mend_graphs,
+    mend_leak,
+    mend_peak,
+    mend_reads,
+    write_tape,
+)
 from shared import scalar_tape
 
 
@@ -70,6 +78,17 @@ def test_every_way_to_read_a_value_is_counted(read):
     counts = {}
     run_logged(read, [torch.ones(1)], counts)
     assert counts["reads"] == 1
+
+
+def test_a_program_that_cannot_be_captured_does_not_pass_for_having_no_graph(monkeypatch):
+    def running_mean(x):
+        rows = []
+        for t in range(len(x)):
+            print(t)
+            rows.append(x[: t + 1].mean(0))
+        return torch.stack(rows)
+
+    assert "0 of 2" in printed(mend_graphs, monkeypatch, running_mean=running_mean)
 
 
 def test_a_tape_that_overwrites_its_shares_fails_only_where_a_value_is_used_twice(monkeypatch):

@@ -1,5 +1,7 @@
 """On a reader's own model, the small instrument agrees with `explain` or says why it cannot."""
 
+from unittest.mock import patch
+
 import pytest
 import torch
 from torch import nn
@@ -67,18 +69,18 @@ def test_the_peak_is_within_15_percent_of_explains(make):
     assert peak_bytes(logs[-1]) == pytest.approx(explained(make, "h100").peak_bytes, rel=0.15)
 
 
-def test_the_labs_times_are_floors_under_explains_and_furthest_on_the_h100(monkeypatch):
+def labs_own():
     made = []
-    with monkeypatch.context() as patch, torch.device("meta"):
-        patch.setattr(own_network, "training", lambda model, loss: made.append(model))
+    with patch.object(own_network, "training", lambda model, loss: made.append(model)):
         own_network.my_step()
-        images = torch.empty(own_network.BATCH, 3, own_network.SIDE, own_network.SIDE)
-    floors = own_network.summary({})
-    t4, h100 = (
-        1e3 * explained(lambda: (made[0], images), card).seconds / floors[f"on_{card}"].number
-        for card in ("t4", "h100")
-    )
-    assert 1 < t4 < h100 < 3.5
+    return made[0], torch.empty(own_network.BATCH, 3, own_network.SIDE, own_network.SIDE)
+
+
+@pytest.mark.parametrize("make", [labs_own, transformer_layer, mostly_weights])
+def test_the_labs_time_is_within_a_quarter_of_explains(make):
+    logs, _ = rehearse_for_gpu(step_of(make))
+    expected = 1e3 * explained(make, "t4").seconds
+    assert own_network.milliseconds(logs[-1]) == pytest.approx(expected, rel=0.25)
 
 
 class Spectrum(nn.Linear):
