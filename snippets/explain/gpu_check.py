@@ -18,7 +18,6 @@ from helpers.values import Claims, Data, Value, byte_size, duration, median
 
 DEVICES = ("cuda",)
 TIME_LIMIT = 1200
-WIDTH, BATCH = 256, 8
 MEASURED_WIDTH, MEASURED_BATCH = 1024, 32
 # How torch may round float32 inside a product, and the dtype of autocast.
 FORMATS = {
@@ -61,7 +60,7 @@ def main() -> None:
         print("This needs the book's package: run `pip install .` in its folder.")
         return
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    model, x = encoder(WIDTH, BATCH)
+    model, x = encoder(width=256, batch=8)
     predicted = explain(model, x, loss_of, torch.optim.AdamW)
     print(f"predicted: {predicted.seconds * 1e3:.1f} ms, {predicted.peak_bytes / 1e6:.0f} MB")
     step = training_step(model.to(device), x.to(device))

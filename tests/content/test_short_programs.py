@@ -40,6 +40,15 @@ def test_an_experiment_shows_a_short_program_that_shares_its_idea(name):
     )
 
 
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_the_constants_at_the_top_govern_the_result(name):
+    """One that only `main` uses stands inside it."""
+    snippet = INDEX[name]
+    used = snippet.excerpt([*snippet.report_arguments, "VERSION", "TIME_LIMIT"]).statements
+    ignored = [n for s in snippet.statements if s not in used for n in s.binds if n.isupper()]
+    assert ignored == []
+
+
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_short_program_prints_its_finding(name, tmp_path):
     source = PROGRAMS[name]
