@@ -90,7 +90,7 @@ TEXT = {
         "header": "Cách tính|(x² sin x)′ tại 2|"
         "Độ lệch lớn nhất trên các chương trình ngẫu nhiên",
         "dual": "Số đối ngẫu",
-        "tape": "Băng",
+        "tape": "Cuộn băng",
     },
     "en": {
         "caption": "Our two implementations against `torch.autograd`, in FP64.",

@@ -59,7 +59,7 @@ TEXT = {
         "của một tầng.",
         "alt": "Đường cong chữ U, thấp nhất khi số đoạn gần bằng căn bậc hai của số tầng.",
         "x": "số đoạn k",
-        "y": "mức cao nhất (tensor kích hoạt)",
+        "y": "số tensor kích hoạt lúc nhiều nhất",
         "counted": "đếm được",
         "plain": "giữ tất cả",
     },

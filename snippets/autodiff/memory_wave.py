@@ -111,8 +111,8 @@ TEXT = {
         "Mức bộ nhớ cao nhất (theo bộ cấp phát)",
         "plain": "giữ tất cả",
         "checkpointed": "lưu điểm kích hoạt, {} đoạn",
-        "x": "số phép đã điều phối",
-        "y": "tensor còn sống (MB)",
+        "x": "số phép toán đã điều phối",
+        "y": "bộ nhớ đang dùng (MB)",
     },
     "en": {
         "caption": "The memory wave of {} layers: bytes of tensors made by the step and still "

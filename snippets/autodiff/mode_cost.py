@@ -64,7 +64,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Số phép toán mà mỗi chế độ phải xử lý để tính toàn bộ ma trận Jacobi.",
-        "header": "Đầu vào|Đầu ra|Chỉ tính giá trị hàm|Chế độ xuôi|Chế độ ngược",
+        "header": "Số đầu vào|Số đầu ra|Chỉ tính giá trị hàm|Chế độ xuôi|Chế độ ngược",
     },
     "en": {
         "caption": "The operations that each mode visits to compute the whole Jacobian.",

@@ -35,9 +35,9 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Chế độ ngược cho x² sin x tại x = {:g}. Trên mỗi mũi tên là phần đóng góp "
-        "được truyền ngược về; bảng ghi các liên hợp sau khi xử lý từng phép trên băng.",
+        "được truyền ngược về; bảng ghi các liên hợp sau khi xử lý từng phép toán trên băng.",
         "alt": "Liên hợp được truyền từ y qua a và b, rồi cộng lại tại x.",
-        "header": "Phép vừa xử lý|Liên hợp của y|của b|của a|của x",
+        "header": "Phép toán vừa xử lý|Liên hợp của y|của b|của a|của x",
         "adjoint": "liên hợp",
     },
     "en": {

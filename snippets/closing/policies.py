@@ -17,8 +17,8 @@ def policy_seconds(trials: int) -> dict[str, tuple[float, float]]:
     }
 
 
-def minutes(seconds: float) -> Value:
-    return Value(round(seconds / 60), "min")
+def minutes(seconds: float, unit: str = "min") -> Value:
+    return Value(round(seconds / 60), unit)
 
 
 def summary(data: Data) -> dict[str, Value]:
@@ -40,6 +40,7 @@ TEXT = {
         "eager": "luôn chạy tức thời",
         "compiled": "luôn biên dịch",
         "by_run": "chọn theo từng lần chạy",
+        "min": "phút",
     },
     "en": {
         "caption": "One hypothetical research project under three execution policies.",
@@ -47,6 +48,7 @@ TEXT = {
         "eager": "always eager",
         "compiled": "always compiled",
         "by_run": "chosen for each run",
+        "min": "min",
     },
 }
 
@@ -54,7 +56,7 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     rows: list[list[Value | str]] = [
-        [text[name], minutes(trials), minutes(final), minutes(trials + final)]
+        [text[name], *(minutes(t, text["min"]) for t in (trials, final, trials + final))]
         for name, (trials, final) in policy_seconds(TRIALS).items()
     ]
     return Result(text["caption"], Table(text["header"].split("|"), rows))

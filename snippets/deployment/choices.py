@@ -75,10 +75,10 @@ TEXT = {
     "vi": {
         "caption": "Ba lựa chọn, tính từ các giả định đã nêu; không có con số nào ở đây là số "
         "đo.",
-        "research": "nghiên cứu: số bước|tức thời|biên dịch",
+        "research": "nghiên cứu: số bước|chạy tức thời|có biên dịch",
         "server": "máy chủ: cách chạy|một yêu cầu|kịp hạn?|số tiến trình",
-        "doorbell": "chuông cửa: số kênh|một lần suy luận|tỷ lệ thời gian bận",
-        "modes": "tức thời|biên dịch|đã xuất",
+        "doorbell": "chuông cửa: số kênh|một lần suy luận|tỷ lệ thời gian chip làm việc",
+        "modes": "chạy tức thời|có biên dịch|đã xuất",
         "answers": "không|kịp",
     },
     "en": {

@@ -76,7 +76,7 @@ TEXT = {
         "đo trên vi điều khiển.",
         "alt": "Flash và RAM của hai mô hình ở FP32 và INT8, theo phần trăm so với giới hạn.",
         "layers": "tầng|đầu ra|tham số|phép nhân-cộng|giá trị trong RAM",
-        "verdicts": "số kênh|kiểu|flash|mức RAM cao nhất|vừa không?",
+        "verdicts": "số kênh|kiểu dữ liệu|flash|mức RAM cao nhất|có vừa bộ nhớ không",
         "answers": "không|vừa",
         "channels": "kênh",
         "share": "phần trăm so với giới hạn",

@@ -72,7 +72,7 @@ TEXT = {
         "caption": "Một phép nhân ma trận trên GPU; ta đọc đồng hồ trước và sau khi đồng bộ. "
         "Bảng ghi hai số đo của phép nhân lớn nhất.",
         "alt": "Hai số đo thời gian theo kích thước ma trận, trên hai trục logarit.",
-        "side": "cạnh ma trận",
+        "side": "cỡ ma trận",
         "time": "thời gian (µs)",
         "returned": "lời gọi trả về",
         "finished": "GPU làm xong",

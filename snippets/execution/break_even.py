@@ -41,7 +41,8 @@ TEXT = {
     "vi": {
         "caption": "Số liệu giả định, không phải số đo: số mẫu mỗi giây trên A100, batch 32. "
         "Điểm hoà vốn tính bằng số mẫu, với thời gian biên dịch dài nhất.",
-        "header": "mô hình|tức thời|đã biên dịch|TensorRT|thời gian biên dịch (s)|điểm hoà vốn",
+        "header": "mô hình|chạy tức thời|đã biên dịch|TensorRT|thời gian biên dịch (s)|"
+        "điểm hoà vốn",
     },
     "en": {
         "caption": "Hypothetical, not measured: examples a second on an A100, batch 32. "

@@ -32,7 +32,7 @@ TEXT = {
     "vi": {
         "caption": "Một buổi sửa mã với ResNet-50 trong từng trường hợp, "
         "theo số liệu giả định.",
-        "header": "tổng số ảnh|số lần biên dịch|tức thời|có biên dịch|lâu gấp",
+        "header": "tổng số ảnh|số lần biên dịch|chạy tức thời|có biên dịch|lâu gấp",
     },
     "en": {
         "caption": "An editing session with the hypothetical ResNet-50, "

@@ -98,10 +98,10 @@ TEXT = {
         "caption": "Tám phép toán trên mười triệu số. Mỗi lần gọi đầu tiên chỉ được đo một "
         "lần, trong một tiến trình mới.",
         "header": "lần gọi|thời gian|hoà vốn sau (lần gọi)",
-        "cold": "lần đầu, bộ nhớ đệm nguội",
-        "warm": "lần đầu, bộ nhớ đệm ấm",
+        "cold": "lần đầu, chưa có bộ nhớ đệm",
+        "warm": "lần đầu, có sẵn bộ nhớ đệm",
         "compiled_call": "các lần sau, đã biên dịch",
-        "eager_call": "tức thời",
+        "eager_call": "chạy tức thời",
     },
     "en": {
         "caption": "Eight operations on ten million numbers. Each first call is timed once, "

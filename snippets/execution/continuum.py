@@ -31,7 +31,7 @@ TEXT = {
         "JIT, sau cùng là đường AOT.",
         "examples": "số mẫu (triệu)",
         "time": "tổng thời gian (s)",
-        "eager": "tức thời",
+        "eager": "chạy tức thời",
     },
     "en": {
         "caption": "Three strategies with assumed costs. The lowest line wins.",

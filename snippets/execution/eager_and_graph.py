@@ -12,8 +12,8 @@ TEXT = {
         "thị, framework xem hết chương trình rồi mới tính.",
         "alt": "Bên trái có ba lời gọi, mỗi lời gọi nạp một kernel. Bên phải, cả đồ thị được "
         "gộp thành một kernel.",
-        "eager": "TỨC THỜI",
-        "graph": "THEO ĐỒ THỊ",
+        "eager": "CHẠY TỨC THỜI",
+        "graph": "CHẠY THEO ĐỒ THỊ",
         "memory": "qua bộ nhớ",
         "capture": "bắt đồ thị",
         "optimise": "tối ưu",

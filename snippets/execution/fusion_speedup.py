@@ -144,11 +144,11 @@ TEXT = {
         "size": "số phần tử",
         "time": "một lần gọi (µs)",
         "speedup": "mức tăng tốc",
-        "eager": "tức thời",
+        "eager": "chạy tức thời",
         "compiled": "đã biên dịch",
         "model": "dự đoán",
         "even": "ngang nhau",
-        "header": "{} số|vùng nhớ mới|dùng lại",
+        "header": "{} phần tử|cấp vùng nhớ mới|dùng lại vùng nhớ",
         "faults": "số lỗi trang khi chạy tức thời",
     },
     "en": {

@@ -59,7 +59,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Số nhóm đếm từ đồ thị, và số lời gọi trong mã do `torch.compile` sinh ra.",
-        "header": "chương trình|số phép trong mã|số nhóm dự đoán|số kernel sinh ra|"
+        "header": "chương trình|số phép toán trong mã|số nhóm dự đoán|số kernel sinh ra|"
         "số lời gọi thư viện",
     },
     "en": {

@@ -83,7 +83,7 @@ TEXT = {
         "alt": "Hai biểu đồ: băng thông theo số byte, và tốc độ tính toán theo kích thước ma "
         "trận.",
         "sizes": "kích thước tensor (byte)",
-        "sides": "cạnh ma trận",
+        "sides": "cỡ ma trận",
     },
     "en": {
         "caption": "The bandwidth of a copy, reads and writes together, and the rate of a "

@@ -62,7 +62,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Biên dịch lại chuỗi phép toán, trên CPU. Lần gọi đầu chỉ được đo một lần.",
-        "header": "lần gọi đầu|các lần sau|tức thời|hoà vốn sau (lần gọi)",
+        "header": "lần gọi đầu|các lần sau|chạy tức thời|hoà vốn sau (lần gọi)",
     },
     "en": {
         "caption": "The chain of operations, compiled again on the CPU. "

@@ -98,13 +98,14 @@ TEXT = {
     "vi": {
         "caption": "Chọn tốc độ học cho SGD trên tập xác thực, với một seed; sau đó so sánh ba "
         "phương án qua mười epoch với bốn seed mới.",
-        "alt": "Độ chính xác trên tập xác thực theo epoch của Adam, SGD và SGD có lịch cosin.",
+        "alt": "Độ chính xác trên tập xác thực theo epoch của Adam, SGD và SGD có "
+        "tốc độ học giảm theo cosin.",
         "rate": "tốc độ học của SGD",
         "first": "độ chính xác trên tập xác thực, epoch 1",
         "last": "epoch 10",
         "adam": "Adam",
         "sgd": "SGD",
-        "cosine": "SGD, lịch cosin",
+        "cosine": "SGD, tốc độ học giảm theo cosin",
     },
     "en": {
         "caption": "SGD's rate is chosen on the validation split with one seed; then three "

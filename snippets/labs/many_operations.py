@@ -19,7 +19,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Cùng {} việc thật, được chia ra thành ngày càng nhiều phép toán.",
-        "header": "Số phép|Tổng phụ trội|Tỷ số phụ trội trên việc thật",
+        "header": "Số phép toán|Tổng phụ trội|Tỷ số phụ trội trên việc thật",
     },
     "en": {
         "caption": "The same {} of work, spread over more and more operations.",

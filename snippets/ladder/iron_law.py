@@ -58,7 +58,7 @@ TEXT = {
         "alt": "Bốn thanh thời gian ngắn dần, mỗi thanh gồm ba số hạng của định luật sắt.",
         "time": "thời gian theo công thức (µs)",
         "terms": ["chuyển dữ liệu", "tính toán", "phụ trội"],
-        "plans": ["từng phép một", "+ hợp nhất", "+ chọn kernel", "+ bắt đồ thị"],
+        "plans": ["từng phép toán một", "+ hợp nhất", "+ chọn kernel", "+ bắt đồ thị"],
     },
     "en": {
         "caption": "One block, with three levers added in turn. The mathematics never changes.",

@@ -132,7 +132,7 @@ TEXT = {
     "vi": {
         "caption": "Nhân hai ma trận n × n trên một luồng CPU.",
         "alt": "Tốc độ tính toán của Python thuần, NumPy và PyTorch theo kích thước ma trận.",
-        "side": "cạnh ma trận n",
+        "side": "cỡ ma trận n",
         "python": "Python thuần",
     },
     "en": {

@@ -38,10 +38,10 @@ def measure(device: torch.device) -> Data:
     return {"mini": [time_once(in_python, device)], "torch": [median(readings)]}
 
 
-def ten_epochs(data: Data, name: str) -> Value:
+def ten_epochs(data: Data, name: str, hours: str = "h") -> Value:
     seconds = STEPS * median(data[name])
     return as_modelled(
-        Value(seconds / 3600, "h", digits=2) if seconds > 3600 else duration(seconds)
+        Value(seconds / 3600, hours, digits=2) if seconds > 3600 else duration(seconds)
     )
 
 
@@ -63,12 +63,14 @@ TEXT = {
         "epoch được suy ra từ bước này.",
         "header": "framework|một bước|mười epoch (ước tính)",
         "mini": "framework mini",
+        "h": "giờ",
     },
     "en": {
         "caption": "One step of the MNIST network on one CPU thread, and the ten epochs that "
         "it implies.",
         "header": "framework|one step|ten epochs, estimated",
         "mini": "mini framework",
+        "h": "h",
     },
 }
 
@@ -76,7 +78,7 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text = TEXT[lang]
     rows = [
-        (text.get(name, "PyTorch"), duration(data[name]), ten_epochs(data, name))
+        (text.get(name, "PyTorch"), duration(data[name]), ten_epochs(data, name, text["h"]))
         for name in data
     ]
     return Result(text["caption"], Table(text["header"].split("|"), rows))

@@ -189,9 +189,9 @@ TEXT = {
     "vi": {
         "caption": "Cùng mô hình, cùng trọng số, FP32, một luồng CPU; JAX {jax}, ONNX Runtime "
         "{onnxruntime}. Thời gian của lần gọi đầu chỉ được đo một lần.",
-        "alt": "Độ trễ ổn định của năm cách chạy, ở batch nhỏ và batch lớn.",
+        "alt": "Độ trễ sau khởi động của năm cách chạy, ở batch nhỏ và batch lớn.",
         "header": "cách chạy|lần gọi đầu|lần gọi đầu với hình dạng mới",
-        "latency": "độ trễ ổn định ở batch {} ({})",
+        "latency": "độ trễ sau khởi động ở batch {} ({})",
     },
     "en": {
         "caption": "Same model, same weights, FP32, one CPU thread; JAX {jax}, ONNX Runtime "

@@ -104,9 +104,10 @@ TEXT = {
     "vi": {
         "caption": "Vẫn mô hình ấy trong TensorFlow {tensorflow}, FP32, một luồng CPU. PyTorch "
         "chạy tức thời được đo lại trong cùng tiến trình để làm mốc.",
-        "alt": "Độ trễ ổn định của ba chế độ TensorFlow và của PyTorch, ở batch nhỏ và lớn.",
+        "alt": "Độ trễ sau khởi động của ba chế độ TensorFlow và của PyTorch, ở batch "
+        "nhỏ và lớn.",
         "header": "cách chạy|lần gọi đầu|lần gọi đầu với hình dạng mới",
-        "latency": "độ trễ ổn định ở batch {} ({})",
+        "latency": "độ trễ sau khởi động ở batch {} ({})",
     },
     "en": {
         "caption": "The same model in TensorFlow {tensorflow}, FP32, one CPU thread. Eager "

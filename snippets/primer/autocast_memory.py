@@ -75,7 +75,8 @@ TEXT = {
         "caption": "Số byte mà autograd giữ lại để dùng ở lượt ngược của mạng MNIST (không có "
         "dropout). Tỷ lệ ở cột cuối tính trên tổng bộ nhớ, gồm cả trọng số, gradient và trạng "
         "thái của Adam.",
-        "header": "Batch|Giữ lại, `float32`|Giữ lại, hỗn hợp|Tổng hỗn hợp / tổng `float32`",
+        "header": "Batch|Giá trị kích hoạt (`float32`)|Giá trị kích hoạt (autocast)|"
+        "Tổng bộ nhớ, so với `float32`",
     },
     "en": {
         "caption": "Bytes that autograd keeps for the backward pass of the MNIST network "

@@ -26,7 +26,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Các kiểu dữ liệu thường gặp, theo `torch.finfo` và `torch.iinfo`.",
-        "header": "Kiểu|Byte|Nhỏ nhất|Lớn nhất|Số chữ số có nghĩa|Dùng cho",
+        "header": "Kiểu dữ liệu|Số byte|Nhỏ nhất|Lớn nhất|Số chữ số có nghĩa|Dùng cho",
         "float32": "mặc định",
         "float16": "độ chính xác hỗn hợp",
         "bfloat16": "huấn luyện mô hình lớn",

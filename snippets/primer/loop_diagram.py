@@ -12,7 +12,8 @@ TEXT = {
         "caption": "Một bước huấn luyện. Hai ô xanh lam ghi lại đồ thị tính toán, hai ô cam "
         "thay đổi `.grad`, và chỉ ô xanh lục thay đổi trọng số.",
         "alt": "Một vòng: lấy batch, xoá gradient, lượt xuôi, mất mát, lượt ngược, cập nhật.",
-        "steps": "lấy batch kế tiếp|1. xoá|2. lượt xuôi|3. mất mát|4. lượt ngược|5. cập nhật",
+        "steps": "lấy batch kế tiếp|1. xoá gradient|2. lượt xuôi|3. mất mát|"
+        "4. lượt ngược|5. cập nhật",
     },
     "en": {
         "caption": "One training step. The blue boxes record the graph, the orange ones write "

@@ -50,7 +50,7 @@ TEXT = {
     "vi": {
         "caption": "Các bộ tối ưu. Tốc độ học mặc định và trạng thái (số giá trị phải lưu cho "
         "mỗi tham số) được đọc từ torch; hai cột cuối chỉ là lời khuyên.",
-        "header": "Bộ tối ưu|`lr` mặc định|Trạng thái|`lr` nên thử|Dùng cho",
+        "header": "Bộ tối ưu|`lr` mặc định|Cỡ trạng thái|`lr` nên thử|Dùng cho",
         "uses": "mốc so sánh|mạng tích chập, khi đã dò kỹ tốc độ học|lần thử đầu tiên|"
         "mô hình ngôn ngữ|bài toán nhỏ, không chia batch",
     },

@@ -132,7 +132,8 @@ TEXT = {
     "vi": {
         "caption": "Lượt xuôi của một khối, với 4 × 128 token. Lần gọi đầu được đo một lần với "
         "bộ nhớ đệm biên dịch nguội, một lần với bộ nhớ đệm ấm; chưa tính thời gian khởi tạo.",
-        "header": "chế độ|mức tăng tốc|lần gọi đầu, nguội|lần gọi đầu, ấm|"
+        "header": "chế độ|mức tăng tốc|lần đầu, chưa có bộ nhớ đệm|"
+        "lần đầu, có sẵn bộ nhớ đệm|"
         "hoà vốn sau (lần gọi)",
     },
     "en": {

@@ -94,7 +94,7 @@ TEXT = {
         "caption": "Bước nhanh nhất trong ba bước đã ghi lại. Dòng thời gian vẽ các lời gọi ở "
         "phía CPU, bỏ qua những lời gọi rất ngắn. Bảng liệt kê tám phép toán có thời gian "
         "riêng lớn nhất.",
-        "alt": "Dòng thời gian của ba giai đoạn, các phép nhân ma trận và các phép khác.",
+        "alt": "Dòng thời gian của ba giai đoạn, các phép nhân ma trận và các phép toán khác.",
         "lanes": "lượt xuôi|lượt ngược|cập nhật|nhân ma trận|phép toán khác",
         "time": "thời gian (ms)",
         "header": "phép toán|số lần gọi|thời gian riêng|tỷ lệ",

@@ -87,7 +87,7 @@ TEXT = {
     "vi": {
         "caption": "Cộng hệ số điều chỉnh rồi tính GELU, trên 8192 × 3072 số `float32`.",
         "header": "cách làm|thời gian|băng thông",
-        "eager": "tức thời",
+        "eager": "chạy tức thời",
         "compiled": "`torch.compile`",
         "triton": "kernel tự viết",
     },

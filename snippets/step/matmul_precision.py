@@ -99,7 +99,7 @@ TEXT = {
         "caption": "Nhân hai ma trận n × n trên GPU theo ba định dạng. Bảng ghi tốc độ ở n lớn "
         "nhất và sai số so với float64 ở n = 1024.",
         "alt": "Tốc độ tính toán theo kích thước ma trận, với FP32, TF32 và BF16.",
-        "side": "cạnh ma trận n",
+        "side": "cỡ ma trận n",
         "header": ["Định dạng", "Tốc độ", "Sai số tương đối"],
     },
     "en": {

@@ -98,14 +98,14 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Bảng trên so sánh ước lượng trên giấy với kết quả đếm; bảng dưới liệt kê "
-        "các phép làm việc thật. Khi đếm FLOP, ta chỉ tính các phép nhân ma trận.",
+        "các phép toán làm việc thật. Khi đếm FLOP, ta chỉ tính các phép nhân ma trận.",
         "compare": ["Đại lượng", "Trên giấy", "Đếm được"],
-        "list": ["Giai đoạn", "Các phép làm việc thật", "Số lần gọi tạo view"],
+        "list": ["Giai đoạn", "Các phép toán làm việc thật", "Số lần gọi tạo view"],
         "forward": "Lượt xuôi",
         "backward": "Lượt ngược",
         "update": "Cập nhật",
         "bytes": "dữ liệu",
-        "working": "Số phép làm việc thật",
+        "working": "Số phép toán làm việc thật",
         "calls": "Tổng số lần gọi",
     },
     "en": {

@@ -85,7 +85,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Thời gian một bước theo độ rộng tầng ẩn, bên cạnh hai số hạng của ước "
-        "lượng trên giấy. Hai số hạng này được tính theo các thông số của chính máy đo.",
+        "lượng trên giấy. Hai số hạng này được tính theo các thông số của chính máy này.",
         "alt": "Thời gian một bước lúc đầu gần như không đổi, sau đó tăng theo độ rộng tầng "
         "ẩn.",
         "width": "độ rộng tầng ẩn",

@@ -15,7 +15,7 @@ TEXT = {
         "tensor": "1. x được lưu thế nào?\nhình dạng, sải bước, kiểu",
         "module": "4. Trọng số thuộc đối tượng nào?\ncây mô-đun",
         "device": "2. x nằm ở đâu?\nthiết bị, đường truyền",
-        "loader": "3. x đến bằng cách nào?\nquy trình dữ liệu",
+        "loader": "3. x đến bằng cách nào?\nquy trình nạp dữ liệu",
         "kernel": "5. Đoạn mã nào chạy?\nchọn kernel",
     },
     "en": {

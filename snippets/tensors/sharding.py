@@ -23,7 +23,7 @@ TEXT = {
     "vi": {
         "caption": "Huấn luyện mô hình 7 tỷ tham số bằng Adam trên tám thiết bị. Số byte được "
         "tính cho một thiết bị, chưa kể giá trị kích hoạt và tầng đang được ráp lại.",
-        "header": "phần được chia|phải giữ|phải gửi mỗi bước",
+        "header": "phần được chia|bộ nhớ của mỗi thiết bị|số byte gửi mỗi bước",
         "nothing": "không chia gì",
         "optimiser": "trạng thái bộ tối ưu, trọng số gốc",
         "everything": "thêm cả trọng số và gradient",

@@ -12,7 +12,7 @@ TEXT = {
         "alt": "Lời gọi a + b tới apply, rẽ sang kernel hoặc quy tắc hình dạng, rồi tới "
         "các chế độ.",
         "kernel": "kernel\ntính các con số",
-        "shape": "quy tắc shape\nchỉ tính hình dạng",
+        "shape": "quy tắc hình dạng\nchỉ tính hình dạng",
         "modes": "các chế độ: Counter, Tape, Meter, Tracer",
     },
     "en": {

@@ -9,9 +9,10 @@ TEXT = {
     "vi": {
         "caption": "Python chỉ chạy khi gặp guard mới. Số 2 trong đồ thị vốn là "
         "`x.shape[0]`, nên đồ thị chỉ đúng với hình dạng ấy.",
-        "alt": "Lần gọi đi qua guard. Guard mới thì lấy vết; guard đã gặp thì chạy lại đồ thị.",
+        "alt": "Lần gọi đi qua guard. Guard mới thì lần theo vết; guard đã gặp thì "
+        "chạy lại đồ thị.",
         "guard": "guard: hình dạng (2,), cpu",
-        "trace": "chạy Python,\nlấy vết",
+        "trace": "chạy Python,\nlần theo vết",
         "new": "mới",
         "seen": "đã gặp",
     },

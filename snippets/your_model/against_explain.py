@@ -55,7 +55,7 @@ TEXT = {
     "vi": {
         "caption": "Một bước huấn luyện GPT nhỏ với 64 × 256 token, dự đoán cho V100.",
         "header": "Đại lượng|Công cụ nhỏ|`explain`",
-        "rows": "FLOP của các phép nhân ma trận|Đọc và ghi|Mức bộ nhớ cao nhất|Thời gian",
+        "rows": "FLOP của các phép nhân ma trận|Số byte đọc ghi|Mức bộ nhớ cao nhất|Thời gian",
     },
     "en": {
         "caption": "A training step of the small GPT on 64 × 256 tokens, predicted for a V100.",

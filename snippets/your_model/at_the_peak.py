@@ -41,7 +41,7 @@ TEXT = {
         "AdamW).",
         "header": "Khoản|Số giá trị|Bộ nhớ",
         "parts": "trọng số|hai mô-men của AdamW|giá trị kích hoạt của các khối|"
-        "các tỷ phần attention|ba bảng của hàm mất mát",
+        "các trọng số attention|ba bảng của hàm mất mát",
     },
     "en": {
         "caption": "What GPT-2 holds at its peak: {} × {} tokens, FP32, AdamW.",

@@ -36,8 +36,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Mỗi hàng ứng với một token, gồm các tỷ phần mà token ấy lấy từ từng token, "
-        "và đầu ra của nó.",
+        "caption": "Mỗi hàng ứng với một token, gồm các trọng số attention mà nó dành cho "
+        "từng token, và đầu ra của nó.",
         "output": "Đầu ra",
     },
     "en": {

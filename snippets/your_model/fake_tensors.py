@@ -52,7 +52,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Một bước huấn luyện bằng {} cho mạng gồm các tầng tuyến tính cùng độ rộng.",
-        "header": "Tensor|Độ rộng|Số phép|GFLOP|Mức bộ nhớ cao nhất",
+        "header": "Tensor|Độ rộng|Số phép toán|GFLOP|Mức bộ nhớ cao nhất",
         "rows": "thật|giả|giả",
     },
     "en": {

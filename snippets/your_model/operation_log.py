@@ -38,7 +38,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Bản ghi của một lượt xuôi.",
-        "header": "Phép|MFLOP|Đọc và ghi|Đang chiếm",
+        "header": "Phép toán|MFLOP|Số byte đọc ghi|Bộ nhớ đang dùng",
     },
     "en": {
         "caption": "The log of one forward pass.",

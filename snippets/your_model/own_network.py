@@ -49,7 +49,7 @@ TEXT = {
         "caption": "Các loại phép toán tốn thời gian nhất trên T4, theo ước tính.",
         "not priced": " Đừng tin các con số này: công cụ không tính được chi phí của {}. Hãy "
         "dùng `explain` của sách cho mô hình này.",
-        "header": "Phép|Số lần gọi|GFLOP|Đọc và ghi|Thời gian (ms)",
+        "header": "Phép toán|Số lần gọi|GFLOP|Số byte đọc ghi|Thời gian (ms)",
     },
     "en": {
         "caption": "The operations that take longest on a T4, by estimate.",

@@ -71,7 +71,7 @@ TEXT = {
         "caption": "Mức dùng bộ nhớ ở hai bước đầu của GPT-2, đếm trên tensor giả.",
         "alt": "Hai con sóng bộ nhớ. Con sóng thứ hai cao hơn và vượt dung lượng của card.",
         "x": "số thứ tự của phép toán",
-        "y": "đang chiếm (GB)",
+        "y": "bộ nhớ đang dùng (GB)",
         "step": "bước {}",
         "room": "bộ nhớ khả dụng của T4",
     },

@@ -30,6 +30,7 @@ def configure_theme(config: MkDocsConfig, book: ExpandedBook, lang: str) -> None
     config.site_name = word(lang, "book")
     config.copyright = word(lang, "licence")
     config.theme["language"] = lang
+    config.mdx_configs.setdefault("toc", {})["permalink_title"] = word(lang, "permalink")
     for palette, action in zip(config.theme["palette"], ["to dark", "to light"], strict=True):
         palette["toggle"]["name"] = word(lang, action)
 

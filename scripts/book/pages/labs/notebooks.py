@@ -23,6 +23,7 @@ from book.pages.source.page import (
 )
 from book.pages.views.machine_view import table_html
 from book.pages.views.markup import escape, fence, keep_numbers_together
+from book.pages.views.words import spoken
 from book.results.drawn import DrawnFigure
 from book.results.results import MachineResult
 from book.snippets.snippet import Snippet
@@ -102,7 +103,7 @@ class Notebook:
         value = outcome.values.get(name) if outcome else None
         if outcome is None or value is None or value.number is None:
             return self.view.word("not measured")
-        text = re.sub("×$", self.view.word("times"), value.text)
+        text = spoken(self.view.page.lang, value.text)
         return escape(text) + ("" if machine or value.modelled else self._borrowed(outcome))
 
     def _borrowed(self, outcome: MachineResult) -> str:

@@ -7,7 +7,7 @@ from book.files import digest
 from book.pages.source.page import Page
 from book.pages.views.machine_names import MachineNames
 from book.pages.views.markup import escape, table, tag, with_code
-from book.pages.views.words import skip_reason, word
+from book.pages.views.words import skip_reason, spoken, word
 from book.results.drawn import DrawnFigure, DrawnTable, Quantity
 from book.results.results import THIS_MACHINE, MachineResult, Results
 from book.snippets.snippet import Snippet
@@ -120,9 +120,7 @@ class MachineView:
         return tag("div", images, class_="figure")
 
     def _text(self, value: Quantity) -> str:
-        """Vietnamese prose says a ratio in words."""
-        is_ratio = value.unit == "×" and value.text.endswith("×")
-        return escape(value.text[:-1] + self.word("times") if is_ratio else value.text)
+        return escape(spoken(self.page.lang, value.text))
 
     def _figures_behind(self, outcome: MachineResult, claim: str) -> list[str]:
         """Measured values that share words with the claim, then those that the page quotes."""

@@ -17,7 +17,7 @@ WORDS = {
     "to dark": ("Chuyển sang nền tối", "Switch to the dark theme"),
     "to light": ("Chuyển sang nền sáng", "Switch to the light theme"),
     "measured": ("Đo được", "Measured"),
-    "modelled": ("Theo giả định", "Modelled"),
+    "modelled": ("Tính ra", "Modelled"),
     "from assumptions": ("kết quả tính toán, không phải số đo", "computed, not measured"),
     "not measured": ("chưa đo", "not measured"),
     "this machine": ("Máy dựng sách", "Build machine"),
@@ -27,6 +27,8 @@ WORDS = {
     "no record": ("{} chưa chạy thí nghiệm này.", "{} has not measured this."),
     "shown instead": ("Kết quả dưới đây được đo trên {}.", "What follows was measured on {}."),
     "times": ("\u00a0lần", "×"),
+    "minutes": ("\u00a0phút", "\u00a0min"),
+    "permalink": ("Liên kết đến mục này", "Permanent link"),
     "earlier": (
         "chạy ngày {} bằng một bản mã cũ hơn",
         "run on {} by an earlier revision of the code",
@@ -133,6 +135,14 @@ WORDS = {
 
 def word(lang: str, key: str, *arguments: object) -> str:
     return WORDS[key][LANGUAGES.index(lang)].format(*arguments)
+
+
+def spoken(lang: str, value: str) -> str:
+    """Vietnamese prose says a ratio, or a number of minutes, in words."""
+    for key in ("times", "minutes"):
+        if value.endswith(symbol := word("en", key)):
+            return value.removesuffix(symbol) + word(lang, key)
+    return value
 
 
 def skip_reason(lang: str, reason: SkipReason) -> str:

@@ -37,7 +37,7 @@ WORDS = {
     ),
     "no largest": (
         "The largest batch was not found: not every size could be traced.",
-        "Không tìm được cỡ batch lớn nhất, vì có cỡ không lần vết được.",
+        "Không tìm được cỡ batch lớn nhất, vì có cỡ không lần theo vết (trace) được.",
     ),
     "no batch": (
         "To find the largest batch, say which dimension it is with batch_dim.",
@@ -54,7 +54,7 @@ WORDS = {
     "assumed products": ("products in {}", "nhân ma trận bằng {}"),
     "assumed attention": ("{} attention", "attention kiểu {}"),
     "assumed compiled": ("{}", "{}"),
-    "assumed checkpointing": ("checkpointing", "có lưu điểm kích hoạt"),
+    "assumed checkpointing": ("checkpointing", "có lưu điểm kích hoạt (checkpointing)"),
     "assumed optimizer": ("optimizer {}", "bộ tối ưu {}"),
     "assumed state": ("its state in {}", "trạng thái bộ tối ưu {}"),
     "assumed accumulation": ("{} micro-batches to an update", "{} batch nhỏ mỗi lần cập nhật"),
@@ -86,7 +86,7 @@ WORDS = {
     ),
     "traffic": (
         "Each device sends {}, which takes {}; the step waits for {} of that.",
-        "Mỗi thiết bị gửi {}, hết {}; trong đó bước phải đứng chờ {}.",
+        "Mỗi thiết bị gửi {}, hết {}; trong đó thời gian phải chờ là {}.",
     ),
     "plan": (
         "The fastest way to fit, learning the same ({}, {}):",
@@ -114,7 +114,7 @@ WORDS = {
     ),
     "cards": (
         "Card|Fits|Peak|Step|Batch|Examples/s|Hours|Cost|Weights|Products",
-        "GPU|Vừa|Mức cao nhất|Một bước|Batch|Mẫu/giây|Giờ|Chi phí|Trọng số|Nhân ma trận",
+        "GPU|Đủ chỗ|Bộ nhớ cần|Một bước|Batch|Mẫu/giây|Giờ|Chi phí|Trọng số|Nhân ma trận",
     ),
     "own batch": (
         "Modelled for a batch of {}. Where that does not fit, a card gets its largest.",
@@ -133,7 +133,7 @@ WORDS = {
         "Measured on {}: {} and {}; predicted for it: {} and {}.",
         "Đo trên {}: {} và {}; dự đoán cho máy ấy: {} và {}.",
     ),
-    "overhead": ("overhead", "phụ trội"),
+    "overhead": ("overhead", "phụ trội (overhead)"),
     "memory": ("memory", "băng thông"),
     "arithmetic": ("arithmetic", "tính toán"),
     "phase": ("Phase", "Giai đoạn"),
@@ -141,7 +141,7 @@ WORDS = {
     "operation": ("Slowest operations", "Phép toán chậm nhất"),
     "columns": (
         "Time|Work|Moved|Peak|Bound by",
-        "Thời gian|Phép tính|Đọc ghi|Mức cao nhất|Giới hạn",
+        "Thời gian|Số FLOP|Đọc ghi|Bộ nhớ cần|Chậm do",
     ),
     "forward": ("forward", "lượt xuôi"),
     "backward": ("backward", "lượt ngược"),
@@ -151,13 +151,16 @@ WORDS = {
     "all": ("in all", "cả bước"),
     "transfers": (
         "Waits and copies|Calls|Size|Costs|What",
-        "Chờ GPU và sao chép|Số lần|Cỡ|Tốn|Việc",
+        "Chờ GPU và sao chép|Số lần|Dung lượng|Thời gian|Việc",
     ),
     "transfer to_device": ("copy to the GPU", "chép lên GPU"),
     "transfer to_host": ("copy from the GPU", "chép từ GPU về"),
     "transfer wait": ("wait for the GPU", "chờ GPU"),
     "picture": ("Memory through the step", "Bộ nhớ trong suốt một bước"),
-    "alive": ("Alive at the peak|Size|Largest part", "Bộ nhớ lúc cao nhất|Cỡ|Phần lớn nhất"),
+    "alive": (
+        "Alive at the peak|Size|Largest part",
+        "Bộ nhớ lúc cao nhất|Dung lượng|Phần lớn nhất",
+    ),
     "weights": ("weights and buffers", "trọng số và buffer"),
     "inputs": ("inputs", "đầu vào"),
     "optimizer": ("optimizer state", "trạng thái bộ tối ưu"),
@@ -167,16 +170,16 @@ WORDS = {
     "cache": ("KV cache", "bộ nhớ đệm KV"),
     "remedies": (
         "What would help|Time|Peak|Fits|In the book",
-        "Cách khắc phục|Thời gian|Mức cao nhất|Vừa|Xem trong sách",
+        "Cách khắc phục|Thời gian|Bộ nhớ cần|Đủ chỗ|Xem trong sách",
     ),
     "autocast": ("autocast", "autocast"),
-    "checkpointing": ("checkpointing", "lưu điểm kích hoạt"),
+    "checkpointing": ("checkpointing", "lưu điểm kích hoạt (checkpointing)"),
     "accumulation": ("accumulation", "tích luỹ gradient"),
     "fused_optimizer": ("fused optimizer", "bộ tối ưu dạng hợp nhất"),
     "half": ("weights in", "trọng số"),
     "static_cache": ("--compile, with a static cache", "--compile, với bộ nhớ đệm tĩnh"),
     "fsdp": ("FSDP", "FSDP"),
-    "fusion": ("fusion", "hợp nhất"),
+    "fusion": ("fusion", "hợp nhất kernel (fusion)"),
     "cuda_graphs": ("CUDA graphs", "CUDA graph"),
     "page autocast": ("Mixed precision", "Độ chính xác hỗn hợp"),
     "page checkpointing": ("The memory wave", "Con sóng bộ nhớ"),
@@ -201,9 +204,9 @@ WORDS = {
     "verdict no": ("no", "không"),
     "bounds": (
         "≥ marks a bound: the best that the remedy could do. The others were traced.",
-        "Dấu ≥ chỉ cận dưới (mức tốt nhất có thể). Các dòng khác có được nhờ lần theo vết.",
+        "Dấu ≥ chỉ cận dưới (mức tốt nhất có thể). Các dòng khác đã lần theo vết (trace).",
     ),
-    "not traced": ("Could not trace {}: {}", "Không thể lần theo vết với {}: {}"),
+    "not traced": ("Could not trace {}: {}", "Không thể lần theo vết (trace) với {}: {}"),
     "time error": (
         "Time: off by {} on average and {} at worst, in {} real steps of this kind.",
         "Thời gian: lệch trung bình {}, nhiều nhất {}, qua {} bước cùng loại đã chạy thật.",
@@ -234,7 +237,7 @@ WORDS = {
     ),
     "recurrent": (
         "A recurrent layer is priced as one product, though its steps must run in turn.",
-        "Tầng hồi quy được tính như một phép nhân, dù các bước của nó phải chạy lần lượt.",
+        "Tầng hồi quy được coi là một phép nhân, dù các bước của nó phải chạy lần lượt.",
     ),
     "emulated": (
         "This GPU only emulates bfloat16, more slowly than it does float32. Use float16.",
@@ -242,11 +245,11 @@ WORDS = {
     ),
     "float64": (
         "This machine has no `double_flops`, so float64 is priced as float32.",
-        "Máy này không có `double_flops`, nên float64 được tính như float32.",
+        "Máy này không có `double_flops`, nên float64 được coi là nhanh bằng float32.",
     ),
     "no tensor rate": (
         "This machine lacks `half_flops` or `tf32_flops`, so its tensor cores are left out.",
-        "Máy này thiếu `half_flops` hoặc `tf32_flops`, nên nhân tensor chưa được tính đến.",
+        "Máy này thiếu `half_flops` hoặc `tf32_flops`, nên ước tính bỏ qua các Tensor Core.",
     ),
     "busy": (
         "Another program was running while this machine was measured. The rates are not kept.",
