@@ -66,9 +66,7 @@ def main() -> None:
         print("This needs torch.distributed, on Linux or macOS.")
         return
     for wrapper, cost in bucket_costs().items():
-        print(
-            f"{wrapper}: {cost['bytes']:.1f} bytes a parameter, sends at {cost['sent_after']}"
-        )
+        print(wrapper, f"{cost['bytes']:.1f} bytes a parameter, sends at", cost["sent_after"])
 
 
 def measure(device: torch.device) -> Data:

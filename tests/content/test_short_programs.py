@@ -87,7 +87,7 @@ def blocks_of(page):
 def shows_nothing(code):
     statements = ast.parse(code).body
     running = [s for s in statements if not isinstance(s, ast.FunctionDef | ast.ClassDef)]
-    functions = [s for s in statements if isinstance(s, ast.FunctionDef)]
+    functions = [s for s in statements if s not in running]
     printing = [
         "print",
         "show",

@@ -82,7 +82,7 @@ WORDS = {
     "with graphs": (", or {} with CUDA graphs", ", hoặc {} nếu dùng CUDA graph"),
     "first token": (
         "The first token takes {}, and the cache grows to {}.",
-        "Token đầu tiên mất {}; bộ nhớ đệm lớn dần tới {}.",
+        "Token đầu tiên mất {}; KV cache lớn dần tới {}.",
     ),
     "traffic": (
         "Each device sends {}, which takes {}; the step waits for {} of that.",
@@ -146,8 +146,8 @@ WORDS = {
     "forward": ("forward", "lượt xuôi"),
     "backward": ("backward", "lượt ngược"),
     "update": ("update", "cập nhật"),
-    "prefill": ("prefill", "đọc lời nhắc"),
-    "decode": ("decode", "giải mã"),
+    "prefill": ("prefill", "prefill"),
+    "decode": ("decode", "decode"),
     "all": ("in all", "cả bước"),
     "transfers": (
         "Waits and copies|Calls|Size|Costs|What",
@@ -167,7 +167,7 @@ WORDS = {
     "gradients": ("gradients", "gradient"),
     "activations": ("activations", "giá trị kích hoạt"),
     "temporaries": ("temporaries", "tensor tạm"),
-    "cache": ("KV cache", "bộ nhớ đệm KV"),
+    "cache": ("KV cache", "KV cache"),
     "remedies": (
         "What would help|Time|Peak|Fits|In the book",
         "Cách khắc phục|Thời gian|Bộ nhớ cần|Đủ chỗ|Xem trong sách",
@@ -177,7 +177,7 @@ WORDS = {
     "accumulation": ("accumulation", "tích luỹ gradient"),
     "fused_optimizer": ("fused optimizer", "bộ tối ưu dạng hợp nhất"),
     "half": ("weights in", "trọng số"),
-    "static_cache": ("--compile, with a static cache", "--compile, với bộ nhớ đệm tĩnh"),
+    "static_cache": ("--compile, with a static cache", "--compile, với KV cache cỡ cố định"),
     "fsdp": ("FSDP", "FSDP"),
     "fusion": ("fusion", "hợp nhất kernel (fusion)"),
     "cuda_graphs": ("CUDA graphs", "CUDA graph"),
