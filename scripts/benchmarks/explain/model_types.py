@@ -1,14 +1,16 @@
 """The share of transformers' own model types that `book explain` can trace, for each task."""
 
 import argparse
+import json
 import re
-from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import transformers
 from transformers.models.auto import modeling_auto
 
 from book.errors import BookError
+from book.files import write_file
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
 
@@ -26,64 +28,98 @@ TASKS = {
 DEPTH = re.compile(
     r"^(num_(hidden_|decoder_|encoder_)?layers|n_layers?|(en|de)coder_layers|depth)$"
 )
-LAYERS = 2
+LAYERS, TOKENS = 2, 16
+WHOLE = {
+    "hrm_text",
+    "kolibri1_1",
+    "neomme",
+    "zamba2",
+}  # other settings of these count on their depth
+HYBRID = {"layer_types": ["linear_attention", "full_attention"]}
+# The library cannot run these defaults either, or not with two layers and so few tokens.
+MENDED: dict[str, dict[str, Any]] = {
+    "granitemoehybrid": HYBRID,
+    "lfm2_moe": {"layer_types": ["conv", "full_attention"]},
+    "jamba": {"attn_layer_offset": 1, "attn_layer_period": 2},
+    "recurrent_gemma": {"block_types": ["recurrent", "attention"]},
+    "xlstm": {"num_blocks": LAYERS},
+    "xmod": {"default_language": "en_XX"},
+    "esm": {"pad_token_id": 1, "mask_token_id": 2},
+    "nemotron": {"num_key_value_heads": 8},
+    "reformer": {"axial_pos_shape": [4, 4]},
+    **{name: {"head_dim": 128} for name in ("hunyuan_v1_dense", "hunyuan_v1_moe", "ministral")},
+}
+# Some defaults leave these empty, and every published configuration sets them.
+REQUIRED: dict[str, Any] = {"num_experts_per_tok": 2, "n_routed_experts": 8, "num_experts": 8}
+REQUIRED |= {"n_group": 1, "topk_group": 1, "n_shared_experts": 1, "moe_intermediate_size": 64}
+REQUIRED |= {"vocab_size": 1024, "attn_layer_indices": [1], "decoder_start_token_id": 0}
+
+
+def completed(settings: dict[str, Any]) -> dict[str, Any]:
+    parts = {
+        key: completed(value) for key, value in settings.items() if isinstance(value, dict)
+    }
+    empty = {key: value for key, value in REQUIRED.items() if settings.get(key, 0) is None}
+    return settings | parts | empty
 
 
 def shallow(settings: dict[str, Any]) -> dict[str, Any]:
     """With two layers. Widths cost a trace nothing, so they stay as the library has them."""
-    depths = {n for key, n in settings.items() if DEPTH.match(key) and isinstance(n, int)}
+    depths = {n for key, n in settings.items() if DEPTH.match(str(key)) and isinstance(n, int)}
 
     def cut(key: str, value: Any) -> Any:
         if isinstance(value, dict):
             return shallow(value)
+        if key == "mm_tokens_per_image":  # Gemma's default is more than its image has patches
+            return 49
+        if key == "depths" and isinstance(value, list):  # of each stage
+            return [min(n, LAYERS) if isinstance(n, int) else n for n in value]
         if isinstance(value, list) and len(value) in depths and len(value) > 4:
-            return [value[0], value[-1]]  # a setting for each layer
-        return min(value, LAYERS) if DEPTH.match(str(key)) and isinstance(value, int) else value
+            return [value[0], next((each for each in value if each != value[0]), value[0])]
+        return min(value, LAYERS) if DEPTH.match(key) and isinstance(value, int) else value
 
     return {key: cut(str(key), value) for key, value in settings.items()}
 
 
 def failure_of(kind: str, task: str) -> str:
-    """Empty if inference and a training step both trace, with two layers or else with all."""
+    """Empty if a training step and inference both trace."""
     try:
-        default = transformers.CONFIG_MAPPING[kind]().to_dict() | {"model_type": kind}
+        default = completed(transformers.CONFIG_MAPPING[kind]().to_dict()) | {
+            "model_type": kind
+        }
     except Exception as error:
         return f"it has no default configuration: {error}"
-    for settings in (shallow(default), default):
+    settings = (default if kind in WHOLE else shallow(default)) | MENDED.get(kind, {})
+    for train in (True, False):
+        recipe = Recipe(train, model_class=f"AutoModelFor{task}", batch=2, length=TOKENS)
         try:
-            for train in (False, True):
-                recipe = Recipe(train, model_class=f"AutoModelFor{task}", batch=2)
-                hugging_face_step(settings, recipe).trace(GPUS["a100-80"])
+            hugging_face_step(settings, recipe).trace(GPUS["a100-80"])
         except BookError as error:
-            failure = f"{'training' if train else 'inference'}: {error}"
-        else:
-            return ""
-    return failure
-
-
-def sweep(task: str, only: list[str]) -> Iterator[tuple[str, str]]:
-    for kind in getattr(modeling_auto, f"MODEL_FOR_{TASKS[task]}_MAPPING_NAMES"):
-        if kind in only or not only:
-            yield kind, failure_of(kind, task)
+            return f"{'training' if train else 'inference'}: {error}"
+    return ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--types", nargs="+", default=[], help="default: all")
+    parser.add_argument("--keep", type=Path, help="a file of results, to go on from")
     args = parser.parse_args()
     transformers.logging.set_verbosity_error()
+    failures = json.loads(args.keep.read_bytes()) if args.keep and args.keep.exists() else {}
     rows = []
     for task in args.tasks:
-        works = []
-        for kind, failure in sweep(task, args.types):
-            works.append(not failure)
-            if failure:
-                print(f"{task} {kind}: {' '.join(failure.split())[:500]}", flush=True)
-        if works:
-            rows.append(
-                f"| `{task}` | {len(works)} | {sum(works)} | {sum(works) / len(works):.0%} |"
-            )
+        kinds = getattr(modeling_auto, f"MODEL_FOR_{TASKS[task]}_MAPPING_NAMES")
+        keys = {f"{task} {kind}": kind for kind in kinds if kind in (args.types or kinds)}
+        for key in (key for key in keys if args.types or key not in failures):
+            failures[key] = " ".join(failure_of(keys[key], task).split())
+            if failures[key]:
+                print(f"{key}: {failures[key][:600]}", flush=True)
+            if args.keep:
+                write_file(args.keep, json.dumps(failures))
+        if keys:
+            traced = sum(not failures[key] for key in keys)
+            rows.append(f"| `{task}` | {len(keys)} | {traced} | {traced / len(keys):.0%} |")
     print(f"\ntransformers {transformers.__version__}\n")
     print("| Task | Types | Traced | Share |", "|---|---|---|---|", *rows, sep="\n")
 

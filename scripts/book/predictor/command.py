@@ -15,6 +15,8 @@ from book.project import LANGUAGES
 
 if TYPE_CHECKING:
     from book.predictor.hardware.machine import Machine
+    from book.predictor.render.cards import Cards
+    from book.predictor.report import Report
     from book.predictor.workload import Workload
 
 HALVES = ["float16", "bfloat16"]
@@ -87,10 +89,15 @@ def run(args: argparse.Namespace) -> None:
     if bool(args.model) == bool(args.script):
         raise BookError("name one thing to explain: a MODEL, or `-- SCRIPT.py`")
     with redirect_stdout(sys.stderr), signs_of_life():  # the reader's prints would spoil --json
-        machines = machines_in(args.machine)
-        is_table = len(machines) > 1 or args.examples is not None or args.price
-        answer = table(args, machines) if is_table else report(args, machines[0])
-    print_message(answer)
+        answer = answer_to(args)
+        text = answer.to_json() if args.json else str(answer.in_language(args.lang))
+    print_message(text)
+
+
+def answer_to(args: argparse.Namespace) -> "Report | Cards":
+    machines = machines_in(args.machine)
+    is_table = len(machines) > 1 or args.examples is not None or args.price
+    return table(args, machines) if is_table else report(args, machines[0])
 
 
 @contextmanager
@@ -142,21 +149,19 @@ def workload_for(args: argparse.Namespace) -> "Workload":
     return function_step(args.model, recipe)
 
 
-def report(args: argparse.Namespace, machine: "Machine") -> str:
+def report(args: argparse.Namespace, machine: "Machine") -> "Report":
     from book.predictor.report import Report
     from book.predictor.workloads.real_run import compared_here
 
     workload = workload_for(args)
     trace = workload.trace(machine)
-    made = Report(
-        workload, machine, trace, compared_here(workload, machine) if args.measure else None
-    )
-    return made.to_json() if args.json else str(made.in_language(args.lang))
+    measured = compared_here(workload, machine) if args.measure else None
+    return Report(workload, machine, trace, measured)
 
 
-def table(args: argparse.Namespace, machines: "list[Machine]") -> str:
+def table(args: argparse.Namespace, machines: "list[Machine]") -> "Cards":
     from book.predictor.advice.cards import Job, compare
-    from book.predictor.render import cards
+    from book.predictor.render.cards import Cards
 
     if args.measure:
         raise BookError("--measure is for the report on one machine")
@@ -168,8 +173,7 @@ def table(args: argparse.Namespace, machines: "list[Machine]") -> str:
     workload = workload_for(args)
     together = getattr(workload, "devices", 1), getattr(workload, "accumulate", 1)
     job = Job(args.examples, prices, *together, keeps_batch=args.batch is not None)
-    rows = compare(workload, machines, job)
-    return cards.as_json(rows) if args.json else cards.as_text(rows, job, args.lang)
+    return Cards(compare(workload, machines, job), job)
 
 
 def price_in(text: str, machines: "list[Machine]") -> tuple[str, float]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 FOREVER = 2**62
 MODEL, LOSS, OPTIMIZER, SCRIPT = "(model)", "(loss)", "(optimizer)", "(script)"
 ROLES = ("weights", "inputs", "optimizer", "gradients", "activations", "temporaries", "cache")
+PACKED = "packed"  # the dtype of a quantised weight, which a product reads as it is
 PRODUCTS = {"product", "batched", "convolution", "depthwise", "attention", "recurrent"}
 
 

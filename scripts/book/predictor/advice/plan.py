@@ -15,11 +15,8 @@ from book.predictor.workload import Workload
 MOST_TRACES = 10
 STATE = ("weights", "gradients", "optimizer")
 RECOMPUTING = 1.2  # checkpointing makes a step at least this much longer
-ALWAYS = (
-    "autocast",
-    "fused_optimizer",
-    "fsdp",
-)  # these save memory, and cost little or no time
+# These save memory, and cost little or no time.
+ALWAYS = ("half", "autocast", "fused_optimizer", "fsdp")
 CODE = {
     "autocast": 'with torch.autocast("cuda", torch.{}): loss = ...',
     "fused_optimizer": "torch.optim.AdamW(model.parameters(), fused=True)",

@@ -15,7 +15,7 @@ from book.predictor.capture import cpu, frames, internals
 from book.predictor.capture.costs import cost_of
 from book.predictor.capture.cuda import habits
 from book.predictor.capture.fake import Shapes, map_tensors, tensors_in
-from book.predictor.capture.guesses import Guesses, belief_after
+from book.predictor.capture.guesses import Belief, Guesses, belief_after
 from book.predictor.capture.internals import FakeTensor, Op, fake_like
 from book.predictor.capture.ledger import Entry, Ledger
 from book.predictor.hardware.machine import Machine
@@ -100,11 +100,24 @@ class Recorder(internals.DispatchMode):
                 return self.value_of(op, args, kwargs)
             on_host = self.machine.is_gpu and self.runs_on_host(inputs)
             is_data = self.has_data and on_host and bool(inputs)
+            if name == "index":
+                self.assume_none_is_padding(args[1])
             result = self.shapes.run(op, args, kwargs, is_data)
             if name == "mkldnn_rnn_layer" and self.is_training:
                 result = (*result[:3], fake_like(cpu.lstm_workspace(args[0], args[10])))
             self.record(op, args, kwargs, inputs, result, on_host)
         return result
+
+    def assume_none_is_padding(self, indices: list[Tensor | None]) -> None:
+        """A library that picks from the batch by a mask is dropping padding, such as blank
+        images. All is kept, which costs the most."""
+        mask = indices[0]
+        if len(indices) > 1 or mask is None or mask.dtype != torch.bool or mask.dim() > 1:
+            return
+        is_known = self.shapes.has_values(mask) or self.shapes.belief_in(mask).is_about_nan
+        if not (is_known or frames.caller().is_readers):
+            self.guesses.value(torch.bool, Belief(True), self.ledger.now)
+            self.shapes.beliefs[mask.untyped_storage()] = Belief(True, True)
 
     def runs_on_host(self, inputs: list[Tensor]) -> bool:
         if self.on_host is not None:

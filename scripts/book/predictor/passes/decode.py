@@ -46,15 +46,6 @@ def part(trace: Trace, start: int, stop: int, phase: str) -> Trace:
     return replace(trace, operations=[*operations, ask], storages=storages)
 
 
-def in_a_graph(decode: Trace) -> Trace:
-    """The host replays one CUDA graph in place of the model's calls."""
-    operations = [
-        op if op.cost.waits else replace(op, cost=replace(op.cost, launches=0), compiled=True)
-        for op in decode.operations
-    ]
-    return replace(decode, operations=operations, cuda_graphs=True)
-
-
 def renumbered(op: Operation, numbers: dict[int, int], repeats: int = 1) -> Operation:
     def moved(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
         return tuple(Tensor(numbers[t.storage], *t[1:]) for t in tensors)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from book.predictor.passes.editing import Editor
-from book.predictor.trace import PRODUCTS, Cost, Operation, Tensor, Trace
+from book.predictor.trace import PACKED, PRODUCTS, Cost, Operation, Tensor, Trace
 
 # bitsandbytes multiplies by packed weights directly up to 16 to 256 rows, by card and shape.
 DIRECT_ROWS = 64
@@ -47,11 +47,17 @@ def quantized(trace: Trace, form: Format, modules: Collection[str], itemsize: in
                 editor.last[kept.storage] = max(editor.last[kept.storage], index)
             continue
         # A product of experts reads only some of the storage.
-        read = min(weight.bytes, op.cost.bytes - x.bytes - op.writes[0].bytes)
-        cost = replace(op.cost, bytes=op.cost.bytes - int(max(0, read) * (1 - share)))
+        read = max(0, min(weight.bytes, op.cost.bytes - x.bytes - op.writes[0].bytes))
+        cost = replace(op.cost, bytes=op.cost.bytes - int(read * (1 - share)))
         editor.operations[index] = replace(op, cost=cost)
         if form.kernel == "outliers":
             multiply_in_int8(editor, index, x)
+        else:
+            seen = weight._replace(dtype=PACKED)
+            if read < weight.bytes:
+                seen = seen._replace(shape=(read // weight.itemsize,), strides=(1,))
+            reads = tuple(seen if tensor == weight else tensor for tensor in op.reads)
+            editor.operations[index] = replace(op, cost=cost, reads=reads)
     return editor.finish(quantized=f"{form.name}, {form.bits:.3g} bit")
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.layouts import contiguous, is_channels_last, is_unaligned, walk
-from book.predictor.trace import Cost, Operation, Tensor
+from book.predictor.trace import PACKED, Cost, Operation, Tensor
 
 FACTORS_FILE = Path(__file__).with_name("factors.json")  # fitted by the benchmark
 FACTORS: dict[str, float] = json.loads(FACTORS_FILE.read_bytes())
@@ -21,6 +21,7 @@ HALVES = ("float16", "bfloat16")
 TENSOR_RAMP_SECONDS = 4e-6  # as `Machine.ramp_seconds`, for tensor cores
 TILE = 32  # a tensor-core kernel works on whole tiles of at least this side
 QUERY_SCORES = 256  # starting and finishing a query costs attention as much as so many scores
+UNPACKING_CYCLES = 0.026  # for each packed weight, by gpt-fast's 8-bit and 4-bit decoding
 CACHE_SPEEDUP = 2.5  # of a kernel whose tensors all lie in the L2 cache
 
 
@@ -99,6 +100,8 @@ def tiled(kind: str, flops: float, operation: Operation, gpu: Machine) -> Stage:
 def product(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     cost = operation.cost
     yield tiled("product", cost.flops, operation, gpu)
+    if weights := sum(t.elements for t in operation.reads if t.dtype == PACKED):
+        yield Stage("unpacking", cycle_seconds(UNPACKING_CYCLES * weights, gpu))
     if tensor_rate(precision_of(cost, gpu), gpu):
         results = sum(tensor.elements for tensor in operation.writes)
         yield Stage("result", cycle_seconds(results, gpu))  # the tensor cores idle meanwhile

@@ -1,7 +1,7 @@
 """The table of cards, as text and as JSON."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 
 from book.predictor.advice.cards import Job, Row
@@ -15,12 +15,20 @@ FROM_REPORT = (
 )
 
 
-def as_json(rows: list[Row]) -> str:
-    def answers(row: Row) -> dict[str, object]:
-        own = {name: value for name, value in vars(row).items() if name != "report"}
-        return {name: getattr(row.report, name) for name in FROM_REPORT.split()} | own
+@dataclass(frozen=True)
+class Cards:
+    rows: list[Row]
+    job: Job
 
-    return json.dumps([answers(row) for row in rows], default=asdict)
+    def to_json(self) -> str:
+        def answers(row: Row) -> dict[str, object]:
+            own = {name: value for name, value in vars(row).items() if name != "report"}
+            return {name: getattr(row.report, name) for name in FROM_REPORT.split()} | own
+
+        return json.dumps([answers(row) for row in self.rows], default=asdict)
+
+    def in_language(self, language: str) -> str:
+        return as_text(self.rows, self.job, language)
 
 
 def span(ends: tuple[float, float] | None, digits: int = 2) -> str:

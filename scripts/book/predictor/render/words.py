@@ -89,8 +89,8 @@ WORDS = {
         "Mỗi thiết bị gửi {}, hết {}; trong đó thời gian phải chờ là {}.",
     ),
     "plan": (
-        "The fastest way to fit, learning the same ({}, {}):",
-        "Cách nhanh nhất để vừa bộ nhớ mà kết quả không đổi ({}, {}):",
+        "The fastest way to fit that changes only the rounding ({}, {}):",
+        "Cách nhanh nhất để vừa bộ nhớ, chỉ khác ở sai số làm tròn ({}, {}):",
     ),
     "no plan": (
         "No way was found to fit it and leave the result as it is.",

@@ -117,7 +117,7 @@ def compared_here(workload: object, target: Machine) -> Comparison:
     if not isinstance(step, ModuleStep):
         raise BookError(
             "`measure` runs a plain step on one device: leave it out for several devices, "
-            "generating, quantised weights, 8-bit Adam or a script"
+            "--generate, --quantize, --compile, 8-bit Adam or a script"
         )
     return compared(step, here)
 

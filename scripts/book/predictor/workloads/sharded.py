@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from torch import nn
+
 from book.errors import BookError, unknown
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.shard import sharded
@@ -49,12 +51,12 @@ def as_gathered(workload: ModuleStep) -> tuple[ModuleStep, Collection[str]]:
     step = workload.step
     if step.autocast is None:
         return workload, ()
-    widened = {
-        name.rpartition(".")[0] or MODEL
-        for name, parameter in step.model.named_parameters()
-        if parameter.itemsize == 4
-    }
-    return workload.changed(parameter_dtype=step.autocast), widened
+    return workload.changed(parameter_dtype=step.autocast), in_float32(step.model)
+
+
+def in_float32(model: nn.Module) -> set[str]:
+    named = model.named_parameters()
+    return {name.rpartition(".")[0] or MODEL for name, p in named if p.itemsize == 4}
 
 
 def on_devices(step: ModuleStep, devices: int, sharding: str | None) -> ModuleStep | Sharded:

@@ -11,12 +11,13 @@ from book.predictor.hardware.machine import Machine
 from book.predictor.workloads.hugging_face.adapters import add_adapters
 from book.predictor.workloads.hugging_face.configuration import Configuration, building
 from book.predictor.workloads.hugging_face.generation import make_generating
-from book.predictor.workloads.hugging_face.images import with_image
 from book.predictor.workloads.hugging_face.inputs import Arguments, Example, repeated
 from book.predictor.workloads.hugging_face.labels import labels_for, loss_of
+from book.predictor.workloads.hugging_face.media import with_media
 from book.predictor.workloads.hugging_face.model import empty_model
 from book.predictor.workloads.hugging_face.quantization import Quantization
 from book.predictor.workloads.hugging_face.recipe import Precision, Recipe
+from book.predictor.workloads.hugging_face.stacks import uniform_stacks
 from book.predictor.workloads.module import ModuleStep, module_step
 from book.predictor.workloads.optimizers import as_in_trainer
 
@@ -26,27 +27,33 @@ class Built:
     model: Any
     example: Arguments  # the inputs for a batch of 1
     precision: Precision
+    quantization: Quantization | None
     quantized: frozenset[str]  # the names of modules
     assumed: dict[str, str]
+    stacks: dict[str, int]  # the depth of each list of equal blocks
     known: dict[str, Any] = field(default_factory=dict)  # of the values that its traces read
 
-    def step(self, recipe: Recipe, batch: int, more_tokens: int = 0) -> ModuleStep:
+    def step(self, recipe: Recipe, more_tokens: int = 0) -> ModuleStep:
         """`more_tokens` have already been generated."""
         inputs = dict(self.example)
         if more_tokens:
             inputs |= extended(inputs, more_tokens)
-        inputs = tree_map_only(torch.Tensor, lambda t: repeated(t, batch), inputs)
+        inputs = tree_map_only(torch.Tensor, lambda t: repeated(t, recipe.batch), inputs)
         autocast = self.precision.autocast and getattr(torch, self.precision.autocast)
         name, optimizer = recipe.optimizer or "adamw", None
         if recipe.train and name != "none":
             optimizer = as_in_trainer(name, scales_loss=autocast == torch.float16)
         loss = loss_of if recipe.train else None
-        is_compiled = recipe.compile and not recipe.generate  # there, a pass compiles decoding
-        model = torch.compile(self.model) if is_compiled else self.model
+        assumed = self.assumed | {"inputs": shapes_of(inputs)}
         step = module_step(
-            model, inputs, loss, optimizer, autocast, 0, recipe.accumulate, self.assumed
+            self.model, inputs, loss, optimizer, autocast, 0, recipe.accumulate, assumed
         )
         return step.changed(known=self.known)
+
+
+def shapes_of(inputs: Arguments) -> str:
+    tensors = {name: value for name, value in inputs.items() if torch.is_tensor(value)}
+    return ", ".join(f"{name} {list(tensor.shape)}" for name, tensor in tensors.items())
 
 
 def extended(inputs: Arguments, count: int) -> Arguments:
@@ -81,13 +88,15 @@ def build(
         prompt = inputs.get("decoder_input_ids", inputs.get("input_ids")).shape[1]
         make_generating(model, prompt + recipe.generate if recipe.compile else None)
         assumed["cache"] = "StaticCache" if recipe.compile else "DynamicCache"
-    return Built(model, inputs, precision, quantized, assumed)
+    if recipe.compile:
+        assumed["compiled"] = "torch.compile"
+    stacks = uniform_stacks(model)
+    return Built(model, inputs, precision, quantization, quantized, assumed, stacks)
 
 
 def example_for(example: Example, machine: Machine) -> tuple[Any, dict[str, str]]:
-    recipe, inputs, assumed = example.recipe, example.arguments(), {}
-    if example.reads_images_as_tokens and recipe.images != 0:
-        inputs = with_image(example, inputs, machine)
+    recipe, assumed = example.recipe, {}
+    inputs = with_media(example, example.arguments(), machine)
     if recipe.generate and "decoder_input_ids" in inputs:
         inputs["decoder_input_ids"] = inputs["decoder_input_ids"][:, :1]
     if recipe.train:

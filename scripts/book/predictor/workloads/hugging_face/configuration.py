@@ -16,7 +16,7 @@ LARGEST_FILE = 2**23
 # Settings that a library turns into as many Python objects. Llama 3.1 405B has 126 layers.
 LIMITS = {
     re.compile(r"(^|_)(layers?|depths?|blocks)$|^layers_per_block$"): 1000,
-    re.compile(r"^(num|n)_\w*experts$"): 4096,
+    re.compile(r"^(num|n)_\w*experts$"): 65_536,
     re.compile(r"^num_(labels|classes)$"): 200_000,
 }
 DTYPES = ("float32", "float16", "bfloat16")

@@ -17,6 +17,14 @@ DETECTION_SIDE = 800  # these take any size, and DETR's processor makes the shor
 SAMPLES_A_SECOND, FRAMES_A_SECOND = 16_000, 100
 MOST_KNOWN = 2**22  # a larger batch of tokens is not made, so that it takes no memory
 
+MAIN_INPUTS = (
+    "input_ids",
+    "input_values",
+    "input_features",
+    "pixel_values",
+    "pixel_values_videos",
+)
+
 Arguments = dict[str, Any]
 
 
@@ -91,6 +99,8 @@ class Example:
     def image_sides(self) -> tuple[int, int]:
         detects = type(self.model).__name__.endswith(("Detection", "Segmentation"))
         usual = DETECTION_SIDE if detects else IMAGE_SIDE
+        if "image_position_ids" in self.accepted:  # Gemma's processor makes about this
+            usual = 48 * setting(self.image_configs, "patch_size", default=16)
         if "image_grid_thw" in self.accepted:  # a whole number of merged patches
             usual = 32 * setting(self.image_configs, "patch_size", default=14)
         side = setting(self.image_configs, "image_size", "img_size", default=usual)
@@ -113,13 +123,42 @@ class Example:
         patch = patch if isinstance(patch, int) else patch[-1]
         rows, columns = (side // patch for side in self.image_sides)
         values = image.shape[-3] * patch**2
+        patches = self.floats(1, rows * columns, values)
         if "image_grid_thw" in self.accepted:
             depth = setting(configs, "temporal_patch_size", default=1)
             grid = {"image_grid_thw": torch.tensor([[1, rows, columns]])}
             yield {"pixel_values": self.floats(rows * columns, depth * values)} | grid
+        if "image_position_ids" in self.accepted:
+            places = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1)
+            yield {"pixel_values": patches, "image_position_ids": places[None]}
+        if "spatial_shapes" in self.accepted:
+            more = {"pixel_attention_mask": torch.ones(1, rows * columns, dtype=torch.int32)}
+            more["spatial_shapes"] = torch.tensor([[rows, columns]])
+            yield {"pixel_values": patches} | more
+        if "aspect_ratio_ids" in self.accepted:  # Llama 3.2, which always pads to all its tiles
+            tiles, length = setting(configs, "max_num_tiles"), self.text().shape[1]
+            yield {
+                "pixel_values": self.floats(1, 1, tiles, *image.shape[1:]),
+                "aspect_ratio_ids": torch.ones(1, 1, dtype=torch.long),
+                "aspect_ratio_mask": torch.ones(1, 1, tiles, dtype=torch.long),
+                "cross_attention_mask": torch.ones(1, length, 1, tiles, dtype=torch.long),
+            }
         yield {"pixel_values": image} | more
         for tiles in (1, 2, 3, 5):  # the whole image, and perhaps its parts
             yield {"pixel_values": self.floats(1, tiles, *image.shape[1:])} | more
+        yield {"pixel_values": patches}
+
+    def audio_layouts(self) -> Iterator[Arguments]:
+        """For a language model. A spectrogram's time may come first or last."""
+        if "input_features" in self.accepted:
+            sound = self.audio("input_features")
+            masks = {"input_features_mask", "feature_attention_mask"} & set(self.accepted)
+            whole = torch.ones(1, max(sound.shape), dtype=torch.long)
+            for features in (sound, sound.mT.contiguous()):
+                yield {"input_features": features}
+                yield {"input_features": features} | dict.fromkeys(masks, whole)
+        elif "input_values" in self.accepted:
+            yield {"input_values": self.audio("input_values")}
 
     def audio(self, name: str) -> Tensor:
         configs = self.configs("audio_config", "encoder_config", "encoder")
@@ -155,34 +194,42 @@ class Example:
             inputs["added_cond_kwargs"] = {"text_embeds": pooled, "time_ids": self.floats(1, 6)}
         return inputs
 
-    @property
-    def reads_images_as_tokens(self) -> bool:
-        has_token = setting([self.model.config], "image_token_id", "image_token_index")
-        return bool(has_token) and {"input_ids", "pixel_values"} <= set(self.accepted)
+    def token_for(self, medium: str) -> int | None:
+        """That stands for a piece of an "image" or of "audio" in a language model's text."""
+        parts = self.model, getattr(self.model, "base_model", None)
+        has_tower = any(hasattr(part, f"get_{medium}_features") for part in parts)
+        tower = "vision_config" if medium == "image" else "audio_config"
+        has_tower = has_tower and getattr(self.model.config, tower, True) is not None
+        if not (has_tower and "input_ids" in self.accepted):
+            return None
+        return setting([self.model.config], f"{medium}_token_id", f"{medium}_token_index")
 
     def arguments(self) -> Arguments:
-        """All but the labels, and an image that a language model reads as tokens."""
+        """All but the labels, and what a language model reads as tokens."""
         accepted = self.accepted
-        if "sample" in accepted:
+        if "sample" in accepted and isinstance(self.model.config, dict):  # as in diffusers
             return self.noisy_sample()
         main = getattr(self.model, "main_input_name", "")
         main = main if isinstance(main, str) else main[0]
-        if main == "input_ids" and main not in accepted:  # left at its default
-            main = next(name for name in accepted if name != "self")
+        if main not in MAIN_INPUTS or main not in accepted:  # left at its default, or vague
+            main = next((name for name in accepted if name in MAIN_INPUTS), main)
         inputs: Arguments = {}
         if main in ("input_values", "input_features"):
             inputs[main] = self.audio(main)
-        elif main in ("pixel_values", "pixel_values_videos"):
+        elif main == "pixel_values_videos":
             inputs[main] = self.image()
-        elif main != "input_ids":
+        elif main == "pixel_values":
+            inputs |= next(self.image_layouts())
+        elif main != "input_ids" or main not in accepted:
             raise BookError(
                 f"cannot guess the shape of `{main}`: build it in a FILE.py:FUNCTION"
             )
         if "input_ids" in accepted:
             inputs["input_ids"] = self.text()
             wants_image = "pixel_values" in accepted and self.recipe.images != 0
-            if wants_image and not self.reads_images_as_tokens:
-                inputs["pixel_values"] = self.image()
+            has_tower = getattr(self.model.config, "vision_config", True) is not None
+            if wants_image and has_tower and self.token_for("image") is None:
+                inputs |= next(self.image_layouts())
         if "decoder_input_ids" in accepted:
             inputs["decoder_input_ids"] = self.text(
                 TOKENS if "input_ids" in inputs else TARGET_TOKENS

@@ -49,7 +49,7 @@ def transformers_model(configuration: Configuration, recipe: Recipe, dtype: torc
     config = config_of(configuration)
     named = class_of(config, recipe.model_class, generates=bool(recipe.generate))
     if not isinstance(config, named.config_class):  # a multimodal model's language model
-        config = config.get_text_config()
+        config = config.get_text_config(decoder=True)
     attention = {"attn_implementation": recipe.attention} if recipe.attention else {}
     with torch.device("meta"), limited_modules():
         model = named._from_config(config, dtype=dtype, **attention)

@@ -1,16 +1,14 @@
 """The workload: a configuration and a recipe, traced for a card and put through the passes."""
 
-from collections import Counter
+import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
-from book.predictor.passes.decode import in_a_graph, split_at_first_token, whole_generation
-from book.predictor.passes.quantize import quantized
 from book.predictor.passes.shard import sharded
-from book.predictor.trace import MODEL, Trace
+from book.predictor.trace import Trace
 from book.predictor.workloads.hugging_face.build import Built, build
 from book.predictor.workloads.hugging_face.configuration import (
     Configuration,
@@ -20,8 +18,9 @@ from book.predictor.workloads.hugging_face.configuration import (
 from book.predictor.workloads.hugging_face.model import supports_checkpointing
 from book.predictor.workloads.hugging_face.quantization import Quantization, quantization_for
 from book.predictor.workloads.hugging_face.recipe import Recipe, precision_for
+from book.predictor.workloads.hugging_face.tracing import whole_trace
 from book.predictor.workloads.module import ModuleStep
-from book.predictor.workloads.sharded import as_gathered
+from book.predictor.workloads.sharded import in_float32
 
 MOST_KEPT = 12  # models and traces
 USUAL_RANK = 16
@@ -83,39 +82,19 @@ class HuggingFaceStep:
         if self.recipe.devices == 1:
             recipe = replace(recipe, sharding=None)
         key = recipe, machine.generation
-        trace, widened = self.keep(key, lambda: self.on_one_device(recipe, machine))
+        with warnings.catch_warnings(action="ignore"):  # about calls that the reader never made
+            built = self.built(machine)
+            trace = self.keep(key, lambda: whole_trace(built, recipe, machine))
+        widened = in_float32(built.model) if built.precision.autocast else ()
         return sharded(trace, self.recipe.devices, recipe.sharding or "ddp", widened)
-
-    def on_one_device(self, recipe: Recipe, machine: Machine) -> tuple[Trace, Any]:
-        built, quantization = self.built(machine), self.quantization
-
-        def packed(trace: Trace) -> Trace:
-            if not quantization:
-                return trace
-            itemsize = 4 if built.precision.weights == "float32" else 2
-            return quantized(trace, quantization.format, built.quantized, itemsize)
-
-        def two_tokens(more: int) -> tuple[Trace, Trace]:
-            step = built.step(recipe, recipe.batch, more)
-            return split_at_first_token(packed(step.trace(machine)))
-
-        if recipe.generate:
-            prefill, first = two_tokens(0)
-            first = in_a_graph(first) if recipe.compile else first
-            grows = recipe.generate > 2 and not recipe.compile
-            last = two_tokens(recipe.generate - 2)[1] if grows else first
-            return whole_generation(prefill, first, last, recipe.generate), ()
-        step = built.step(recipe, recipe.batch)
-        step, widened = as_gathered(step) if recipe.sharding == "fsdp" else (step, ())
-        return with_unused_parts(packed(step.trace(machine))), widened
 
     def runnable(self, machine: Machine) -> ModuleStep | None:
         """The step for a real run, unless a part of the job exists only in traces."""
         recipe = self.recipe
         is_modelled = recipe.generate or self.quantization or recipe.optimizer == "adamw_8bit"
-        if is_modelled or recipe.devices > 1:
+        if is_modelled or recipe.compile or recipe.devices > 1:
             return None
-        return self.built(machine).step(recipe, recipe.batch)
+        return self.built(machine).step(recipe)
 
     def variants(
         self, machine: Machine, base: Trace
@@ -164,27 +143,6 @@ class HuggingFaceStep:
                     p.itemsize + (2 * p.itemsize if moments is None else moments)
                 )
         return total / (recipe.devices if recipe.sharding == "fsdp" else 1)
-
-
-def with_unused_parts(trace: Trace) -> Trace:
-    """Says which large parts these inputs never reach, such as an audio tower."""
-    ran = {op.module for op in trace.operations}
-    reached = {name.rsplit(".", n)[0] for name in ran for n in range(name.count(".") + 1)}
-    unused: Counter[str] = Counter()
-    weights = [s for s in trace.storages if s.role == "weights" and s.module != MODEL]
-    read = {t.storage for op in trace.operations for t in op.reads}
-    for number, storage in enumerate(trace.storages):
-        if storage.role == "weights" and number not in read and storage.module not in reached:
-            parts = storage.module.split(".")
-            prefixes = (".".join(parts[: n + 1]) for n in range(len(parts)))
-            unused[next(name for name in prefixes if name not in reached)] += storage.bytes
-    least = 0.01 * sum(storage.bytes for storage in weights)
-    names = [name for name, size in unused.most_common(4) if size > least]
-    return (
-        replace(trace, assumed=trace.assumed | {"not run": ", ".join(names)})
-        if names
-        else trace
-    )
 
 
 def hugging_face_step(source: str | Mapping[str, Any], recipe: Recipe) -> HuggingFaceStep:
