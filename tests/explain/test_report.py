@@ -93,7 +93,7 @@ def test_the_report_is_json_and_text_in_both_languages(report):
     assert english.startswith("A training step on t4")
     assert vietnamese.startswith("Một bước huấn luyện")
     assert re.findall(r"[\d.]+ [kMG]B", english) == re.findall(r"[\d.]+ [kMG]B", vietnamese)
-    assert all(en.count("{}") == vi.count("{}") for en, vi in WORDS.values())
+    assert all(en.count("{}") == vi.count("{}") for vi, en in WORDS.values())
 
 
 def test_names_stay_text_in_html():
