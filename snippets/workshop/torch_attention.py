@@ -14,9 +14,9 @@ def keep(t: torch.Tensor) -> torch.Tensor:
 
 
 q, k, v = torch.randn(3, 1, 1, 512, 16, requires_grad=True)
-for name, attention in [("plain", plain), ("fused", scaled_dot_product_attention)]:
+for name in ("plain", "fused"):
     kept: list[torch.Tensor] = []
     with torch.autograd.graph.saved_tensors_hooks(keep, lambda t: t):
-        y = attention(q, k, v)
+        y = plain(q, k, v) if name == "plain" else scaled_dot_product_attention(q, k, v)
     print(f"{name}: the largest tensor kept is", tuple(max(kept, key=torch.numel).shape[-2:]))
 print("the same answer:", torch.allclose(y, plain(q, k, v), atol=1e-5))

@@ -76,7 +76,7 @@ def test_the_folder_fails_as_it_comes_and_passes_with_the_solutions(site, tmp_pa
         encoding, newline = [("utf-8", "\n"), ("utf-8-sig", "\r\n")][number % 2]
         path.write_text(f"# lời giải\n{task.solution}", encoding, newline=newline)
     assert f"{len(tasks())} passed" in python("-m", "pytest", **alone).stdout
-    finale = python("finale.py", "fusion", **alone).stdout
+    finale = python("finale.py", "fusion", **alone, PYTHONIOENCODING="cp1252").stdout
     assert "fused: calls 1" in finale and "Every earlier task ran on your own code" in finale
 
 

@@ -115,11 +115,14 @@ def expand_pages(
     def kept(page: Page) -> Expansion | None:
         if earlier is None or earlier.results is not results:
             return None
-        reads_other_pages = any(
-            d.verb in ("lab", "machines", "workshop") for d in page.directives()
-        )
+        reads_other_pages = any(d.verb in ("lab", "machines") for d in page.directives())
         if reads_other_pages and (
             earlier.is_preview or earlier.pages[page.lang] != pages[page.lang]
+        ):
+            return None
+        if page.name == "workshop/index.md" and any(  # its downloads hold every stage
+            other.name.startswith("workshop/") and other not in earlier.expansions
+            for other in pages[page.lang].values()
         ):
             return None
         return earlier.expansions.get(page)

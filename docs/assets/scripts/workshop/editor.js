@@ -47,7 +47,8 @@ class Editor {
   }
 
   markLine(marked) {
-    const copy = (line, index) => Workshop.make("div", { className: index + 1 === marked ? "at-fault" : "" }, line);
+    const { make } = Workshop;
+    const copy = (line, index) => make("div", { className: index + 1 === marked ? "at-fault" : "" }, make("span", {}, line));
     this.lines.replaceChildren(...this.code.split("\n").map(copy));
   }
 

@@ -4,7 +4,6 @@ assets/scripts/workshop/ makes them work. Without it, the code stays there to be
 """
 
 import ast
-import hashlib
 import json
 import sys
 
@@ -12,6 +11,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from book.files import digest
 from book.pages.labs.links import COLAB, repository
 from book.pages.source.page import edition_url
 from book.pages.views.markup import escape, fence, html_block, tag
@@ -150,7 +150,7 @@ class WorkshopBlocks:
             "worker": f"{self.page.to_edition}assets/scripts/workshop/worker.js",
             "pyodide": f"{self.page.to_site}pyodide/" if local else runtime.CDN,
             "wheel": local and local.wheel,
-            # The query keeps a browser from pairing this page with an older package.
-            "package": f"{url}?{hashlib.sha256(package).hexdigest()[:12]}",
+            # The query keeps a browser from pairing this page with older checks.
+            "package": f"{url}?{digest(runtime.package_code())[:12]}",
             "notebook": self.page.to_edition + NOTEBOOK,
         }

@@ -53,11 +53,13 @@ def test_task(task):
 """
 FINALE_FILE = """\
 import argparse
+import sys
 from pathlib import Path
 
 from workshop.folder import run_finale_file
 from workshop.tasks import STAGES
 
+sys.stdout.reconfigure(errors="replace")  # not every console has every letter
 parser = argparse.ArgumentParser()
 parser.add_argument("stage", choices=STAGES)
 verdict = run_finale_file(Path(__file__).parent, parser.parse_args().stage, "{lang}")

@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from book.errors import BookError
@@ -59,10 +59,14 @@ def local_pyodide() -> LocalPyodide | None:
     return read_pyodide(*key) if (key := pyodide_key()) else None
 
 
-def package_files(project: Project, lang: str) -> dict[str, str]:
+@cache
+def package_code() -> dict[str, str]:
     paths = sorted(path for path in HERE.rglob("*") if path.suffix in (".py", ".toml"))
-    files = {path.relative_to(HERE).as_posix(): path.read_text("utf-8") for path in paths}
-    files[TEXT_FILE.name] = corpus(project, lang)
+    return {path.relative_to(HERE).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+def package_files(project: Project, lang: str) -> dict[str, str]:
+    files = package_code() | {TEXT_FILE.name: corpus(project, lang)}
     return {f"workshop/{name}": text for name, text in files.items()}
 
 

@@ -18,9 +18,11 @@ WORDS = {
     "folder": ("Tải thư mục cho pytest", "Download the folder for pytest"),
     "set-up": ("Chuẩn bị: hãy chạy ô này trước", "Set-up: run this cell first"),
     "notebook guide": (
-        "Hãy chạy ô chuẩn bị trước. Mỗi bài là một ô mở đầu bằng `%%task`: viết mã của bạn "
+        "Trên Colab, hãy lưu một bản sao vào Drive để giữ được bài làm. "
+        "Chạy ô chuẩn bị trước. Mỗi bài là một ô mở đầu bằng `%%task`: viết mã của bạn "
         "vào đó rồi chạy ô để kiểm tra. Các bài sau dùng những bài đã đạt trong phiên này. "
         "Muốn xem lời giải, chạy `%solution row_major` (thay bằng tên bài) trong một ô mới.",
+        "On Colab, save a copy in your Drive, so that your work is kept. "
         "Run the set-up cell first. A task is a cell that starts with `%%task`: write your "
         "code there, and run the cell to check it. Later tasks use those that have passed "
         "since the kernel started. For a solution, run `%solution row_major`, with the "
