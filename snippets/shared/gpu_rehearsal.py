@@ -41,7 +41,8 @@ def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], 
 
     def attention(*args: Any, **kwargs: Any) -> Tensor:  # a GPU drops out inside the kernel
         options = dict(zip(["dropout_p", "is_causal"], args[4:], strict=False)) | kwargs
-        return cpu_attention(*args[:4], **options | {"dropout_p": 0.0})
+        options["dropout_p"] = 0.0
+        return cpu_attention(*args[:4], **options)
 
     def dropout(x: Tensor, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Tensor:
         return torch.native_dropout(x, p, True)[0] if training and p else x  # a 1-byte mask

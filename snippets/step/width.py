@@ -73,7 +73,9 @@ def claims(data: Data) -> Claims:
     times = {width: median(data["seconds"][str(width)]) for width in data["widths"]}
     floor, (*_, wide, widest) = times[min(times)], sorted(times)
     on_gpu = data["device"] == "cuda"
-    growth = median(np.divide(seconds_near(data, 8 * min(times)), seconds_near(data, 0)))
+    growth = median(
+        np.divide(seconds_near(data, 8 * min(times)), seconds_near(data, 0)).tolist()
+    )
     return {
         "flat_at_first": growth < 1.5,
         "grows_later": times[widest] / times[wide] > (widest / wide) ** 0.5,

@@ -44,7 +44,7 @@ def read_prediction(line: int, lines: Sequence[Text]) -> Prediction:
     for part in lines:
         mark, _, text = part.text.partition(" ")
         if found := NUMBER_LINE.fullmatch(part.text):
-            (answer,) = directives_in(found[2], part.line) or [found[2]]
+            answer: Directive | str = next(iter(directives_in(found[2], part.line)), found[2])
             numbers.append(NumberGuess(found[1], answer))
         elif mark == "=" or "{{" in text:
             raise BookError(f"write a number to guess as '= Label: VALUE', not: {part.text}")
