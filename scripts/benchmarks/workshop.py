@@ -13,7 +13,7 @@ from book.console import print_message
 from book.pages.source.page import edition_url
 from book.pdf.browser import launch
 from book.project import LANGUAGES
-from book.workshop.tasks import STAGES, tasks_of
+from book.workshop.tasks import STAGES, Task, tasks_of
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -31,32 +31,28 @@ def seconds_to_pass(block: Locator) -> float:
     return time.perf_counter() - start
 
 
+def seconds_to_solve(page: Page, task: Task) -> float:
+    """The comment makes it count as the reader's own answer."""
+    block = page.locator(f"[data-task={task.id}]")
+    block.locator("textarea").fill(f"# mine\n{task.solution}")
+    return seconds_to_pass(block)
+
+
 def time_checks(page: Page, address: str) -> None:
-    """Each answer counts as the reader's own, so every later check has it to check again."""
+    """A page's first press also loads Python, and checks all the earlier answers again."""
     loads, checks = [], {}
     for number, stage in enumerate(STAGES, 1):
         page.goto(f"{address}workshop/{number}-{stage}/")
-        loads.append(seconds_to_load(page))
-        for task in tasks_of(stage):
-            block = page.locator(f"[data-task={task.id}]")
-            block.locator("textarea").fill(f"# mine\n{task.solution}")
-            checks[task.id] = seconds_to_pass(block)
+        loads.append(seconds_to_solve(page, tasks_of(stage)[0]))
+        checks |= {task.id: seconds_to_solve(page, task) for task in tasks_of(stage)}
     slowest = max(checks, key=lambda name: checks[name])
-    print_message(f"== loading Python: {min(loads):.1f} to {max(loads):.1f} s")
-    print_message(f"== the slowest check: {checks[slowest]:.2f} s, {slowest}")
-
-
-def seconds_to_load(page: Page) -> float:
-    start = time.perf_counter()
-    page.evaluate("""Python.run(
-        { kind: "program", source: "import numpy", lang: "en" }, () => {}, () => {}
-    ).outcome""")
-    return time.perf_counter() - start
+    print_message(f"== a page's first check: {min(loads):.1f} to {max(loads):.1f} s")
+    print_message(f"== the slowest later check: {checks[slowest]:.2f} s, {slowest}")
 
 
 def time_training(page: Page, address: str, lang: str) -> None:
     page.goto(f"{address}{edition_url(lang)}workshop/8-gpt/")
-    seconds_to_load(page)
+    seconds_to_solve(page, tasks_of("gpt")[0])
     seconds = seconds_to_pass(block := page.locator("[data-runs=finale]"))
     report = block.locator(".printed").inner_text().rpartition("#")[2]
     print_message(f"== the GPT, {lang}: {seconds:.0f} s in all{report}")

@@ -116,7 +116,7 @@ def test_an_endless_loop_shows_its_output_is_stopped_and_loses_nothing(page):
     task(page).locator("[data-action=stop]").click()
     expect(task(page)).to_contain_text("Stopped.")
     expect(task(page).locator("textarea")).to_have_value(endless)
-    with page.expect_worker():  # typing starts it again
+    with page.expect_worker():  # typing starts it again, which must not disturb the next run
         task(page).locator("textarea").fill(MINE)
     run(task(page), MINE, "passed")
 

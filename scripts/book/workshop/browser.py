@@ -5,6 +5,14 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from .running import printing, run_program
+from .tasks import tasks
+
+
+def prepare(request: str) -> None:
+    """Check the saved work ahead of the reader's press, which then finds the verdicts kept."""
+    from .checking import usable
+
+    usable(json.loads(request), list(tasks()))
 
 
 def answer(request: str, show: Callable[[str], object]) -> str:

@@ -178,7 +178,7 @@ document.querySelectorAll(".runnable").forEach((block) => {
   }
   editor.area.addEventListener("input", () => {
     save(true);
-    Python.prepare(kind);
+    Python.prepare(kind, passedWork);
     if (block.dataset.state === "passed" && kind === "task") showStanding();
   });
   block.append(warning, printed, report);

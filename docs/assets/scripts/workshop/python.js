@@ -28,9 +28,9 @@ const Python = (() => {
   }
 
   /** Starts Python while the reader types, if this tab has downloaded it already. */
-  function prepare(kind) {
+  function prepare(kind, passedWork) {
     try {
-      if (!worker && sessionStorage[loadedMark(kind)]) send({ needsNumpy: kind !== "program" });
+      if (!worker && sessionStorage[loadedMark(kind)]) send({ needsNumpy: kind !== "program", work: passedWork() });
     } catch {
       // Storage is switched off, so the first press starts it.
     }

@@ -13,7 +13,7 @@ self.fetch = async (...request) => {
   }
 };
 
-let pyodide, answer, hasNumpy;
+let pyodide, entry, hasNumpy;
 let loading = Promise.resolve();
 
 async function load(places, needsNumpy) {
@@ -21,7 +21,7 @@ async function load(places, needsNumpy) {
     const { loadPyodide } = await import(`${places.pyodide}pyodide.mjs`);
     pyodide = await loadPyodide({ indexURL: places.pyodide, stdin: () => null });
     pyodide.unpackArchive(await (await fetch(places.archive)).arrayBuffer(), "zip");
-    answer = pyodide.pyimport("workshop.browser").answer;
+    entry = pyodide.pyimport("workshop.browser");
   }
   if (needsNumpy && !hasNumpy) {
     await pyodide.loadPackage(places.wheel ? places.pyodide + places.wheel : "numpy", { messageCallback() {} });
@@ -30,17 +30,17 @@ async function load(places, needsNumpy) {
   }
 }
 
-// A message with no job only loads.
-self.onmessage = async ({ data: { places, needsNumpy, job } }) => {
+// A message with no job only loads, and checks the reader's earlier work.
+self.onmessage = async ({ data: { places, needsNumpy, job, work } }) => {
   try {
     await (loading = loading.then(() => load(places, needsNumpy)));
   } catch {
     return postMessage({ failure: "unavailable" });
   }
-  if (!job) return;
-  postMessage({ phase: "running" });
   try {
-    postMessage({ verdict: JSON.parse(answer(JSON.stringify(job), (printed) => postMessage({ printed }))) });
+    if (!job) return needsNumpy && entry.prepare(JSON.stringify(work));
+    postMessage({ phase: "running" });
+    postMessage({ verdict: JSON.parse(entry.answer(JSON.stringify(job), (printed) => postMessage({ printed }))) });
   } catch {
     postMessage({ failure: "crashed" });
   }

@@ -7,7 +7,7 @@ from ..framework.gpt import GPT, Ring, data_parallel_step
 from ..framework.modules import AdamW, parameters
 from ..text import Text
 
-STEPS, SECONDS = 1000, 45  # it stops at whichever comes first
+STEPS, SECONDS = 1000, 40  # it stops at whichever comes first
 CONTEXT, WIDTH, LAYERS, BATCH, RATE = 12, 32, 1, 32, 0.02
 
 rng, text, ring = np.random.default_rng(0), Text(CONTEXT), Ring(2)
