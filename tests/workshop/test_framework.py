@@ -152,7 +152,7 @@ def test_three_ranks_get_the_gradient_of_the_whole_batch():
 
 SHOWS = {
     "tensors": r"shows 2,000,000,000 bytes, copied 0\n.*copied 4,000,000\n$",
-    "dispatch": r"batch 1: 96 calls, 51\.6 GB moved\nbatch 64: 96 calls, 52\.3 GB",
+    "dispatch": r"batch 1: 96 calls, 51\.6 GB moved\nbatch 64: 96 calls, 52\.3 GB.* 103\.1 GB",
     "gradients": r"forward mode: 1\.97260.*reverse mode: 1\.97260\ncaught: ",
     "modules": r"right on (9\d|100)% of new points",
     "memory": r"0: peak 67 kB.*8: peak 20 kB.*6400 allocations, 64 from the driver",
