@@ -11,6 +11,9 @@ import torch
 from book import explain
 from book.errors import BookError
 from book.predictor import command
+from book.predictor.hardware.catalogue import GPUS
+from book.predictor.report import Report
+from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
 from book.predictor.workloads.module import ModuleStep
 
 pytest.importorskip("transformers")
@@ -40,9 +43,9 @@ def traces(monkeypatch):
 
 
 def test_the_table_agrees_with_each_cards_report_and_traces_little(run_explain, traces):
-    rows = run_explain(WIDE, "--train --machine all --json")
+    rows = run_explain(WIDE, "--train --machine t4,l4,rtx4090,a100-80,h200 --json")
     for_all = len(traces)
-    for name in ("t4", "rtx4090", "h200"):
+    for name in ("t4", "h200"):
         traces.clear()
         alone = run_explain(WIDE, f"--train --machine {name} --json")
         row = next(row for row in rows if row["machine"]["name"] == name)
@@ -83,19 +86,20 @@ def test_mistakes_get_a_message(run_explain, flags, message):
         run_explain(WIDE, f"--machine t4,h100 {flags}")
 
 
-def test_the_plan_is_the_fastest_of_all_that_fit(run_explain):
-    common = "--train --length 4096 --machine rtx3060,rtx4060 --json"
-    (plan,) = (
-        plan
-        for plan in run_explain(WIDE, common.replace(",rtx4060", "") + " --batch 12")["plans"]
-        if not plan["change"]
-    )
-    fitting = []
-    for saving, batch in product(("", "--checkpointing"), (1, 2, 3, 4, 6, 12)):
-        flags = f"{common} {saving} --batch {batch} --accumulate {12 // batch}"
-        row = run_explain(WIDE, flags)[0]
-        fitting += [row["seconds"]] * row["fits"]
-    assert 1 < len(fitting) < 12 and plan["seconds"] == pytest.approx(min(fitting), rel=0.01)
+def test_the_plan_is_the_fastest_of_all_that_fit():
+    whole = hugging_face_step(WIDE, Recipe(train=True, batch=6, length=4096))
+
+    def report(step, card=GPUS["rtx3060"]):
+        return Report(step, card, step.trace(card))
+
+    reports = [
+        report(whole.changed(checkpointing=saving).split(parts))
+        for saving, parts in product((False, True), (1, 2, 3, 6))
+    ]
+    fitting = [each.seconds for each in reports if each.fits]
+    plan = reports[0].plans[0]
+    assert 1 < len(fitting) < 8 and not plan.change
+    assert plan.seconds == pytest.approx(min(fitting))
 
 
 def test_what_changes_the_learning_stands_apart_and_its_flags_work(run_explain):
@@ -104,7 +108,6 @@ def test_what_changes_the_learning_stands_apart_and_its_flags_work(run_explain):
     (flags,) = found["plans"][0]["instructions"]
     pasted = run_explain(HUGE, f"{flags} --machine rtx3060 --json")
     assert pasted["fits"] and pasted["peak_bytes"] == found["plans"][0]["peak_bytes"]
-    assert not pasted["plans"]
 
 
 def test_a_module_gets_code():

@@ -107,6 +107,7 @@ def test_collectives_and_shards_have_the_real_sizes(real, sharding, dtype):
         ours = sorted(op.writes[0].bytes for op in sent if op.name == name)
         theirs = sorted(size for kind, size in run["collectives"] if kind == name)
         assert ours == pytest.approx(theirs, abs=512)
+    assert report.assumed["weights"] == report.assumed["state"] == "float32"
     rounds = {"all_reduce": 2, "all_gather": 1, "reduce_scatter": 1}
     ring = sum(rounds[kind] * n * (RANKS - 1) / RANKS for kind, n in run["collectives"])
     assert report.traffic.bytes == pytest.approx(ring, rel=1e-3)

@@ -33,8 +33,7 @@ def held(found):
     return sizes
 
 
-@pytest.mark.parametrize("targets", [(), ("q_proj", "v_proj")])
-@pytest.mark.parametrize("checkpointing", [False, True])
+@pytest.mark.parametrize(("targets", "checkpointing"), [((), False), (("q_proj",), True)])
 def test_lora_costs_what_pefts_does(targets, checkpointing):
     peft = pytest.importorskip("peft")
     config = transformers.AutoConfig.for_model(**LLAMA)

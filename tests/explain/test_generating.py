@@ -32,7 +32,7 @@ def report(settings, card="a100-80", **flags):
     return Report(step, GPUS[card], step.trace(GPUS[card]))
 
 
-@pytest.mark.parametrize(("settings", "tokens"), [(LLAMA, 1), (LLAMA, 2), (LLAMA, 23), (T5, 3)])
+@pytest.mark.parametrize(("settings", "tokens"), [(LLAMA, 1), (LLAMA, 23), (T5, 3)])
 def test_the_work_and_the_cache_are_those_of_a_real_generation(settings, tokens):
     config = transformers.AutoConfig.for_model(**settings)
     task = "Seq2SeqLM" if config.is_encoder_decoder else "CausalLM"

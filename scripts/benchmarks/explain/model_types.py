@@ -29,16 +29,9 @@ DEPTH = re.compile(
     r"^(num_(hidden_|decoder_|encoder_)?layers|n_layers?|(en|de)coder_layers|depth)$"
 )
 LAYERS, TOKENS = 2, 16
-WHOLE = {
-    "hrm_text",
-    "kolibri1_1",
-    "neomme",
-    "zamba2",
-}  # other settings of these count on their depth
-HYBRID = {"layer_types": ["linear_attention", "full_attention"]}
 # The library cannot run these defaults either, or not with two layers and so few tokens.
 MENDED: dict[str, dict[str, Any]] = {
-    "granitemoehybrid": HYBRID,
+    "granitemoehybrid": {"layer_types": ["linear_attention", "full_attention"]},
     "lfm2_moe": {"layer_types": ["conv", "full_attention"]},
     "jamba": {"attn_layer_offset": 1, "attn_layer_period": 2},
     "recurrent_gemma": {"block_types": ["recurrent", "attention"]},
@@ -68,6 +61,8 @@ def shallow(settings: dict[str, Any]) -> dict[str, Any]:
     depths = {n for key, n in settings.items() if DEPTH.match(str(key)) and isinstance(n, int)}
 
     def cut(key: str, value: Any) -> Any:
+        if key == "per_layer_config":  # it is made again for the new depth
+            return None
         if isinstance(value, dict):
             return shallow(value)
         if key == "mm_tokens_per_image":  # Gemma's default is more than its image has patches
@@ -89,7 +84,7 @@ def failure_of(kind: str, task: str) -> str:
         }
     except Exception as error:
         return f"it has no default configuration: {error}"
-    settings = (default if kind in WHOLE else shallow(default)) | MENDED.get(kind, {})
+    settings = shallow(default) | MENDED.get(kind, {})
     for train in (True, False):
         recipe = Recipe(train, model_class=f"AutoModelFor{task}", batch=2, length=TOKENS)
         try:
@@ -101,7 +96,7 @@ def failure_of(kind: str, task: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS)[:4])
     parser.add_argument("--types", nargs="+", default=[], help="default: all")
     parser.add_argument("--keep", type=Path, help="a file of results, to go on from")
     args = parser.parse_args()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import fields
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from book.console import print_message
 from book.errors import BookError
@@ -132,7 +132,9 @@ def workload_for(args: argparse.Namespace) -> "Workload":
     from book.predictor.workloads.script import script_step
 
     values = {each.name: getattr(args, each.name) for each in fields(Recipe)}
-    given = {name: v for name, v in values.items() if v is not None and v is not False}
+    given: dict[str, Any] = {
+        name: v for name, v in values.items() if v is not None and v is not False
+    }
     if args.script:
         if given:
             raise BookError(
@@ -141,7 +143,8 @@ def workload_for(args: argparse.Namespace) -> "Workload":
         return script_step(args.script, args.patience)
     if args.patience is not None:
         raise BookError("--patience is for a script, which comes after `--`")
-    recipe = Recipe(**given | {"train": args.train or args.optimizer is not None})
+    given["train"] = args.train or args.optimizer is not None
+    recipe = Recipe(**given)
     if not (args.model.endswith(".py") or ".py:" in args.model):
         return hugging_face_step(args.model, recipe)
     for name in (name for name in given if name not in FOR_ANY_MODEL.split()):

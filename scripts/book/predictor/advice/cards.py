@@ -1,7 +1,7 @@
 """One job on several cards, from a few traces for each generation of them."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from book.errors import BookError
 from book.predictor.advice.prediction import Prediction
@@ -19,6 +19,7 @@ class Interpolated:
 
     inner: Workload
     traces: dict[Hashable, Trace] = field(default_factory=dict)
+    with_costs: bool = False  # the search for the largest batch needs only the memory
 
     @property
     def batch(self) -> int | None:
@@ -42,7 +43,7 @@ class Interpolated:
         first, second = self.traced(machine, low), self.traced(machine, high)
         if not are_alike(first, second):
             return self.traced(machine, batch)
-        return interpolated(first, second, (batch - low) / (high - low))
+        return interpolated(first, second, (batch - low) / (high - low), self.with_costs)
 
     def variants(self, machine: Machine, base: Trace) -> Iterator[tuple[str, str, Workload]]:
         return iter(())
@@ -70,11 +71,12 @@ def compare(workload: Workload, machines: list[Machine], job: Job) -> list[Row]:
     if job.examples and not workload.batch:
         raise BookError("--examples needs the size of the batch, which cannot be told here")
     shared = Interpolated(workload)
-    return [row_for(Prediction(shared, m, shared.trace(m)), job) for m in machines]
+    return [row_for(shared, machine, job) for machine in machines]
 
 
-def row_for(report: Prediction, job: Job) -> Row:
-    workload, machine, together = report.workload, report.machine, job.devices * job.accumulate
+def row_for(workload: Interpolated, machine: Machine, job: Job) -> Row:
+    report = Prediction(workload, machine, workload.trace(machine))
+    together = job.devices * job.accumulate
     batch = report.largest_batch
     if report.fits is not False and (job.keeps_batch or batch is None):
         batch = workload.batch
@@ -83,7 +85,9 @@ def row_for(report: Prediction, job: Job) -> Row:
     batch = min(batch, -(-(job.examples or 2**62) // together))
     priced = report
     if batch != workload.batch:
-        priced = Prediction(workload, machine, workload.trace(machine, batch))
+        priced = Prediction(
+            workload, machine, replace(workload, with_costs=True).trace(machine, batch)
+        )
     rate = batch * together / priced.seconds
     if not job.examples:
         return Row(report, batch, rate)

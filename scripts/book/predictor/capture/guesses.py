@@ -63,6 +63,8 @@ class Guesses:
     reads: list[Read] = field(default_factory=list)
     counts: dict[Site, int] = field(default_factory=dict)
 
+    padders: set[str] = field(default_factory=set)  # files that count a padding we assumed away
+
     def value(self, dtype: torch.dtype, belief: Belief, moment: int) -> Any:
         site = caller()
         self.counts[site] = self.counts.get(site, 0) + 1
@@ -71,6 +73,7 @@ class Guesses:
         is_truth, is_flipped = dtype == torch.bool, site in self.flipped
         # A library's truths are its own checks of what it was given.
         is_doubted = not belief.is_about_nan and (site.is_readers or not is_truth)
+        is_doubted = is_doubted and site.file not in self.padders
         likely = belief.is_true if is_truth or belief.is_about_nan else True
         value: Any = likely != is_flipped
         if self.probe and is_doubted and site not in self.pinned:

@@ -117,6 +117,7 @@ class Recorder(internals.DispatchMode):
         is_known = self.shapes.has_values(mask) or self.shapes.belief_in(mask).is_about_nan
         if not (is_known or frames.caller().is_readers):
             self.guesses.value(torch.bool, Belief(True), self.ledger.now)
+            self.guesses.padders.add(frames.caller().file)
             self.shapes.beliefs[mask.untyped_storage()] = Belief(True, True)
 
     def runs_on_host(self, inputs: list[Tensor]) -> bool:

@@ -173,7 +173,7 @@ class Deepener:
 
     def finish(self) -> Trace:
         trace, copies = self.trace, range(self.extra + 1)
-        placed = {}
+        placed: dict[int, Operation] = {}
         for op, place in zip(trace.operations, self.places, strict=False):
             if place.block == MIDDLE:
                 placed |= {place.position + n * place.stride: self.moved(op, n) for n in copies}

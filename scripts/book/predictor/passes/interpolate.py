@@ -14,8 +14,9 @@ def are_alike(first: Trace, second: Trace) -> bool:
     return outline(first) == outline(second)
 
 
-def interpolated(first: Trace, second: Trace, share: float) -> Trace:
-    """`share` of the way from one of two traces that are alike to the other, or beyond it."""
+def interpolated(first: Trace, second: Trace, share: float, with_costs: bool = True) -> Trace:
+    """`share` of the way from one of two traces that are alike to the other, or beyond it.
+    Without its costs, only its memory is right."""
 
     def between(a: int, b: int) -> int:
         return a if a == b else max(0, round(a + share * (b - a)))
@@ -26,7 +27,8 @@ def interpolated(first: Trace, second: Trace, share: float) -> Trace:
         return a._replace(shape=tuple(map(between, a.shape, b.shape)))
 
     def operation(a: Operation, b: Operation) -> Operation:
-        if a.cost == b.cost:
+        has_workspace = a.cost.kind in ("convolution", "depthwise")
+        if not (with_costs or has_workspace) or a.cost == b.cost:
             return a
         flops, moved = between(a.cost.flops, b.cost.flops), between(a.cost.bytes, b.cost.bytes)
         return replace(
@@ -38,7 +40,13 @@ def interpolated(first: Trace, second: Trace, share: float) -> Trace:
         )
 
     def storage(a: Storage, b: Storage) -> Storage:
-        return a if a.bytes == b.bytes else replace(a, bytes=between(a.bytes, b.bytes))
+        return (
+            a
+            if a.bytes == b.bytes
+            else Storage(
+                between(a.bytes, b.bytes), a.role, a.module, a.born, a.died, a.is_buffer
+            )
+        )
 
     operations = list(map(operation, first.operations, second.operations))
     storages = list(map(storage, first.storages, second.storages))

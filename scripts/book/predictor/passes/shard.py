@@ -93,7 +93,12 @@ def fully_sharded(trace: Trace, devices: int, widened: Collection[str] = ()) -> 
     `widened` modules were traced in 16 bits, as they are gathered; their shards are float32."""
     sharder = Sharder(trace, devices, widened)
     sharder.rearrange()
-    return sharder.editor.finish(devices=f"{devices}, FSDP")
+    shards = {
+        key: "float32" for key in ("weights", "state") if widened and key in trace.assumed
+    }
+    if "lora" in trace.assumed:  # only the adapters are widened
+        shards.pop("weights", None)
+    return sharder.editor.finish(devices=f"{devices}, FSDP", **shards)
 
 
 class Sharder:

@@ -3,7 +3,7 @@
 import importlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -160,7 +160,7 @@ def class_of(config: Any, wanted: str | None, generates: bool) -> Any:
         known = [name for name in autos if for_task(name.removeprefix("AutoModelFor"))]
         raise unknown(f"{config.model_type} class", wanted, [*known, "AutoModel"])
     own = str((config.architectures or [""])[0])
-    candidates = [
+    candidates: list[Callable[[], Any]] = [
         lambda: named(own),
         lambda: "For" in own and for_task(own.partition("For")[2]),
     ]

@@ -68,7 +68,9 @@ class Example:
     def position_limit(self) -> int:
         names = "max_position_embeddings", "max_target_positions", "max_seq_len"
         limit = setting(self.text_configs, *names, default=TOKENS)
-        return limit if limit > 0 else TOKENS
+        tables = (m for name, m in self.model.named_modules() if "position_embed" in name)
+        padding = setting(tables, "padding_idx")  # RoBERTa counts its positions from after it
+        return limit - (padding + 1 if padding else 0) if limit > 0 else TOKENS
 
     def tokens(self, length: int) -> Tensor:
         """An ordinary token, and at the end the one by which some models find the end."""
@@ -144,6 +146,8 @@ class Example:
                 "cross_attention_mask": torch.ones(1, length, 1, tiles, dtype=torch.long),
             }
         yield {"pixel_values": image} | more
+        if more:  # LLaVA takes sizes only for some towers
+            yield {"pixel_values": image}
         for tiles in (1, 2, 3, 5):  # the whole image, and perhaps its parts
             yield {"pixel_values": self.floats(1, tiles, *image.shape[1:])} | more
         yield {"pixel_values": patches}

@@ -61,9 +61,11 @@ def with_tokens(
         except BookError as error:
             failures.append(str(error).splitlines()[0])
             continue
-        text, token = inputs["input_ids"], example.token_for(medium)
+        text, token = inputs["input_ids"], example.token_for(medium) or 0
         tokens = torch.cat([text[:, :1], text.new_full((1, count), token), text[:, 1:]], dim=1)
         kinds = {"mm_token_type_ids", "token_type_ids"} & set(example.accepted)
-        marks = dict.fromkeys(kinds if medium == "image" else (), (tokens == token).long())
+        marks = dict.fromkeys(
+            kinds if medium == "image" else (), torch.eq(tokens, token).long()
+        )
         return inputs | layout | {"input_ids": tokens} | marks
     raise BookError(failures[0] if failures else "its arguments are not known")

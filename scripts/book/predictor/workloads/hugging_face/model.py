@@ -20,6 +20,7 @@ from book.predictor.workloads.hugging_face.configuration import (
 )
 from book.predictor.workloads.hugging_face.recipe import Recipe
 
+TIMM_RESNETS = {"resnet50": [3, 4, 6, 3], "resnet101": [3, 4, 23, 3]}
 MOST_MODULES = 20_000  # Llama 3.1 405B has 1,644
 
 
@@ -50,9 +51,12 @@ def transformers_model(configuration: Configuration, recipe: Recipe, dtype: torc
     named = class_of(config, recipe.model_class, generates=bool(recipe.generate))
     if not isinstance(config, named.config_class):  # a multimodal model's language model
         config = config.get_text_config(decoder=True)
+    has_stand_in = replace_timm_resnet(config)
     attention = {"attn_implementation": recipe.attention} if recipe.attention else {}
     with torch.device("meta"), limited_modules():
         model = named._from_config(config, dtype=dtype, **attention)
+    if has_stand_in:  # DETR freezes this ResNet, and not timm's
+        model.requires_grad_(True)
     # As `from_pretrained` does, for layers that overflow in 16 bits.
     wide = set(getattr(model, "_keep_in_fp32_modules_strict", None) or ())
     if dtype == torch.float16:
@@ -61,6 +65,18 @@ def transformers_model(configuration: Configuration, recipe: Recipe, dtype: torc
         if any(f".{part}." in f".{name}." for part in wide):
             parameter.data = parameter.data.float()
     return model
+
+
+def replace_timm_resnet(config: Any) -> bool:
+    """transformers has the same network, so a detector's backbone needs no other library."""
+    backbone: Any = getattr(config, "backbone_config", None)
+    depths = TIMM_RESNETS.get(getattr(backbone, "backbone", ""))
+    if not depths or backbone.output_stride:
+        return False
+    config.backbone_config = library("transformers").ResNetConfig(
+        num_channels=backbone.num_channels, depths=depths, out_indices=backbone.out_indices
+    )
+    return True
 
 
 def diffusers_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype) -> Any:

@@ -62,12 +62,12 @@ def uniform_stacks(model: Any) -> dict[str, int]:
 
 @contextmanager
 def shortened(model: nn.Module, names: Iterable[str]) -> Iterator[None]:
-    stacks = [model.get_submodule(name) for name in names]
-    rests: list[Any] = [list(stack.children())[TRACED:] for stack in stacks]
+    stacks: list[Any] = [model.get_submodule(name) for name in names]
+    rests = [list(stack.children())[TRACED:] for stack in stacks]
     try:
         for stack in stacks:
-            del stack[TRACED:]  # type: ignore[attr-defined]
+            del stack[TRACED:]
         yield
     finally:
         for stack, rest in zip(stacks, rests, strict=True):
-            stack.extend(rest)  # type: ignore[operator]
+            stack.extend(rest)

@@ -135,8 +135,10 @@ class HuggingFaceStep:
         recipe, built, quantization = self.recipe, self.built(machine), self.quantization
         total = 0.0
         for name, p in built.model.named_parameters():
-            is_packed = quantization and name.rpartition(".")[0] in built.quantized
-            total += p.numel() * (quantization.format.bits / 8 if is_packed else p.itemsize)
+            if quantization and name.rpartition(".")[0] in built.quantized:
+                total += p.numel() * quantization.format.bits / 8
+            else:
+                total += p.nbytes
             if recipe.train and p.requires_grad:
                 moments = {"adamw_8bit": 2, "sgd": 0, "none": 0}.get(recipe.optimizer or "")
                 total += p.numel() * (
