@@ -48,7 +48,8 @@ def show(data: Data, lang: str) -> Result:
         arrows.append(Arrow("cache", f"{number} 2"))
     figure = draw_boxes(text["alt"], boxes, arrows, row_height=0.6)
     for left in (0.15, 1.85):
-        figure.axes[0].add_patch(Rectangle((left, 0.05), 1, 3.55, fill=False, color=GREY))
+        frame = Rectangle((left, 0.05), 1, 3.55, fill=False, color=GREY, clip_on=False)
+        figure.axes[0].add_patch(frame)
     return Result(text["caption"], figure)
 
 
