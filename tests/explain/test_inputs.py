@@ -53,6 +53,7 @@ def traced(settings, **flags):
         ({"model_type": "wav2vec2", **ONE}, "input_values [2, 160000], labels [2, 150]"),
         ({"model_type": "whisper", **SIDES}, "[2, 80, 3000], decoder_input_ids [2, 128]"),
         ({"model_type": "detr", **SIDES}, "pixel_values [2, 3, 800, 800]"),
+        ({"model_type": "gemma4", **PARTS, "image_token_id": 9}, "pixel_values [2, 2304, 768]"),
         (UNET, "sample [2, 4, 8, 8]"),
     ],
     ids=lambda value: value.get("model_type", "unet") if isinstance(value, dict) else "",

@@ -109,10 +109,10 @@ class Recorder(internals.DispatchMode):
         return result
 
     def assume_none_is_padding(self, indices: list[Tensor | None]) -> None:
-        """A library that picks from the batch by a mask is dropping padding, such as blank
+        """A library that picks examples or tokens by a mask is dropping padding, such as blank
         images. All is kept, which costs the most."""
         mask = indices[0]
-        if len(indices) > 1 or mask is None or mask.dtype != torch.bool or mask.dim() > 1:
+        if len(indices) > 1 or mask is None or mask.dtype != torch.bool or mask.dim() > 2:
             return
         is_known = self.shapes.has_values(mask) or self.shapes.belief_in(mask).is_about_nan
         if not (is_known or frames.caller().is_readers):

@@ -167,7 +167,8 @@ class Example:
     def audio(self, name: str) -> Tensor:
         configs = self.configs("audio_config", "encoder_config", "encoder")
         seconds = self.recipe.seconds or SECONDS
-        if name == "input_values" and not hasattr(self.model.config, "num_mel_bins"):
+        is_wave = setting(configs, "conv_dim") or not hasattr(self.model.config, "num_mel_bins")
+        if name == "input_values" and is_wave:
             samples = seconds * setting(configs, "sampling_rate", default=SAMPLES_A_SECOND)
             channels = setting(configs, "audio_channels")
             return self.floats(1, *[channels] * bool(channels), samples)
