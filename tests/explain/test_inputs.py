@@ -72,7 +72,7 @@ def test_the_class_is_shown_and_can_be_chosen():
 
 
 def test_a_part_that_never_runs_is_named():
-    assumed = traced({"model_type": "llava", **PARTS}, images=0).assumed
+    assumed = traced({"model_type": "llava", "text_config": ONE}, images=0).assumed
     assert "vision_tower" in assumed["not run"]
 
 

@@ -50,7 +50,9 @@ def host_times(operations: list[Operation], machine: Machine) -> Iterator[float]
     for threads and bookkeeping. No one operation is to blame, so they all share it."""
     for phase, group in groupby(operations, lambda operation: operation.phase):
         members = list(group)
-        calls = FACTORS["phase"] * (phase in ("backward", "update")) / len(members)
+        # A backward pass is repeated whole, and an update only for each of several tensors.
+        count = sum(op.repeats for op in members) if phase == "update" else len(members)
+        calls = FACTORS["phase"] * (phase in ("backward", "update")) / count
         for operation in members:
             cost = operation.cost
             if machine.is_gpu:
