@@ -40,7 +40,8 @@ def seconds_to_solve(page: Page, task: Task) -> float:
 
 def time_checks(page: Page, address: str) -> None:
     """A page's first press also loads Python, and checks all the earlier answers again."""
-    loads, checks = [], {}
+    loads: list[float] = []
+    checks: dict[str, float] = {}
     for number, stage in enumerate(STAGES, 1):
         page.goto(f"{address}workshop/{number}-{stage}/")
         loads.append(seconds_to_solve(page, tasks_of(stage)[0]))
