@@ -5,25 +5,25 @@ from statistics import mean
 from helpers.plots import BLUE, GREY, chart
 from helpers.report import Result, report
 from helpers.values import Data, Value
-
-
-def recorded() -> Data:
-    """By `python -m benchmarks.explain`, from the timings that were published with NeuSight.
-    Each error is in percent of the measured time."""
-    from book.predictor.advice.trust import accuracy
-
-    return accuracy()["instrument"]
+from shared.accuracy import recorded
 
 
 def summary(data: Data) -> dict[str, Value]:
-    errors = [error for of_one_gpu in recorded()["errors"].values() for error in of_one_gpu]
+    errors = [
+        error
+        for of_one_gpu in recorded("instrument")["errors"].values()
+        for error in of_one_gpu
+    ]
     sizes = [abs(error) for error in errors]
     return {
         "passes": Value(len(errors)),
         "too_short": Value(sum(error < 0 for error in errors)),
         "mean": Value(mean(sizes), "%", digits=2),
         "worst": Value(max(sizes), "%"),
-        **{name: Value(error, "%", digits=2) for name, error in recorded()["rivals"].items()},
+        **{
+            name: Value(error, "%", digits=2)
+            for name, error in recorded("instrument")["rivals"].items()
+        },
     }
 
 
@@ -44,7 +44,7 @@ TEXT = {
 
 
 def show(data: Data, lang: str) -> Result:
-    text, by_gpu = TEXT[lang], recorded()["errors"]
+    text, by_gpu = TEXT[lang], recorded("instrument")["errors"]
     figure, axes = chart(text["alt"])
     axes.axvline(0, color=GREY)
     for row, errors in enumerate(by_gpu.values()):

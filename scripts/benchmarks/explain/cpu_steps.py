@@ -1,6 +1,5 @@
 """Predictions against real runs on this CPU, with two other tools' peaks beside them."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -46,7 +45,7 @@ def torchinfo_total(step: Step) -> int:
 
 def rival_error(tool: Callable[[Step], int], step: Step, peak: int) -> float | None:
     try:
-        return round(tool(copy.deepcopy(step)) / peak - 1, 4)
+        return round(tool(step) / peak - 1, 4)
     except Exception:  # that it fails on this network is the result
         return None
 
@@ -60,7 +59,18 @@ def compare(name: str, training: bool, cpu: Machine) -> tuple[dict[str, Any], di
     report = explain(network.model, network.inputs, loss, optimizer, machine=cpu, measure=True)
     assert report.measured and not report.uncounted, report.uncounted
     seconds, peak = report.measured.seconds, report.measured.peak_bytes
-    step = checked_step(network.model, network.inputs, loss, optimizer, None)
+
+    def step() -> Step:
+        """A new one for each tool, since they run it for real."""
+        own = NETWORKS[name]()
+        return checked_step(
+            own.model.train(training),
+            own.inputs,
+            own.loss if training else None,
+            optimizer,
+            None,
+        )
+
     row = {
         "network": name,
         "training": training,
@@ -68,8 +78,8 @@ def compare(name: str, training: bool, cpu: Machine) -> tuple[dict[str, Any], di
         "time": round(report.seconds / seconds - 1, 4),
         "peak_bytes": peak,
         "memory": round(report.peak_bytes / peak - 1, 4),
-        "MemTracker": rival_error(tracker_peak, step, peak),
-        "torchinfo": rival_error(torchinfo_total, step, peak),
+        "MemTracker": rival_error(tracker_peak, step(), peak),
+        "torchinfo": rival_error(torchinfo_total, step(), peak),
     }
     return row, shares_of(report.trace, report.times, cpu)
 

@@ -16,10 +16,26 @@ from book.predictor.pricing.timing import NO_KERNEL, host_times, kernel_time
 from book.predictor.trace import Trace
 
 Factors = dict[str, float]
-HOST_FACTORS = ("call", "view", "phase")
-START: Factors = dict(FACTORS)
+HOST_FACTORS = ("call", "training call", "phase")
+# Round values, so that a fit knows little of the families that it leaves out.
+START: Factors = {
+    "call": 1.5,
+    "training call": 2,
+    "phase": 50,
+    "address": 0.5,
+    "element": 1,
+    "row": 10,
+    "score": 0.25,
+    "traffic": 1,
+    "backward": 2,
+    "unaligned": 1,
+    "layout": 1,
+    "depthwise": 0.02,
+    "depthwise backward": 0.5,
+    "channels last": 0.25,
+}
 TOLERANCE = 0.1  # errors beyond this count by their size, and not by its square
-STIFFNESS = 0.02  # holds a factor that the runs say nothing about
+STIFFNESS = 0.1  # holds a factor that the runs say nothing about
 
 
 @contextmanager
@@ -39,11 +55,11 @@ class Step:
     run: Run
     host: np.ndarray  # for each operation: seconds, and seconds for each unit of HOST_FACTORS
     waits: np.ndarray
-    stages: np.ndarray  # for each stage: its operation, its factor's place, plain, floor
+    stages: np.ndarray  # for each stage: its operation, its factors as bits, plain, floor
 
 
 def laid_out(run: Run, trace: Trace) -> Step:
-    gpu, names, operations = GPUS[run.card], list(FACTORS), trace.operations
+    gpu, names, operations = GPUS[run.card], list(START), trace.operations
     host: list[np.ndarray] = []
     for chosen in (None, *HOST_FACTORS):
         with priced_with({name: float(name == chosen) for name in HOST_FACTORS}):
@@ -51,14 +67,14 @@ def laid_out(run: Run, trace: Trace) -> Step:
     stages = []
     for number, op in enumerate(operations):
         if op.cost.kind == "transfer":
-            stages.append((number, -1, op.repeats * kernel_time(op, gpu).seconds, 0.0))
+            stages.append((number, 0, op.repeats * kernel_time(op, gpu).seconds, 0.0))
         elif op.cost.kind not in NO_KERNEL:
             stages.append(
-                (number, -1, op.repeats * gpu.kernel_seconds * max(1, op.cost.launches), 0.0)
+                (number, 0, op.repeats * gpu.kernel_seconds * max(1, op.cost.launches), 0.0)
             )
-            for kind, plain, floor, _ in stages_of(op, gpu):
-                place = names.index(kind) if kind in names else -1
-                stages.append((number, place, op.repeats * plain, op.repeats * floor))
+            for factors, plain, floor, _ in stages_of(op, gpu):
+                bits = sum(2 ** names.index(name) for name in factors)
+                stages.append((number, bits, op.repeats * plain, op.repeats * floor))
     waits = np.array([op.cost.waits for op in operations])
     return Step(run, np.array(host), waits, np.array(stages).T)
 
@@ -73,15 +89,16 @@ class Steps:
         self.host = np.concatenate([step.host for step in steps], axis=1)
         owners = [step.stages[0] + first for step, first in zip(steps, firsts, strict=True)]
         self.owners = np.concatenate(owners).astype(int)
-        _, places, self.plain, self.floor = np.concatenate([s.stages for s in steps], axis=1)
-        self.places = places.astype(int)
+        _, bits, self.plain, self.floor = np.concatenate([s.stages for s in steps], axis=1)
+        sets, self.places = np.unique(bits.astype(int), return_inverse=True)
+        self.powers = sets[:, None] >> np.arange(len(START)) & 1
         waits = np.concatenate([step.waits for step in steps])
         self.cuts = np.union1d(firsts, np.flatnonzero(waits[:-1]) + 1)
         self.first_cuts = np.searchsorted(self.cuts, firsts)
 
     def seconds(self, factors: Factors, slowness: float = 1) -> np.ndarray:
         """A stretch ends when the GPU has run all from the call that it last awaited."""
-        values = np.array([*(factors[name] for name in FACTORS), 1.0])
+        values = (np.array([factors[name] for name in START]) ** self.powers).prod(axis=1)
         stages = np.maximum(values[self.places] * self.plain, self.floor)
         device = np.bincount(self.owners, stages, self.host.shape[1])
         host = np.array([1, *(factors[name] for name in HOST_FACTORS)]) @ self.host * slowness
@@ -90,7 +107,7 @@ class Steps:
         return np.add.reduceat(idle + np.add.reduceat(device, self.cuts), self.first_cuts)
 
 
-def fitted(steps: list[Step], start: Factors) -> Factors:
+def fitted(steps: list[Step]) -> Factors:
     """A kind of run counts by the root of its number, so that the largest does not decide."""
     laid = Steps(steps)
     measured = np.array([run.seconds for run in laid.runs])
@@ -98,11 +115,11 @@ def fitted(steps: list[Step], start: Factors) -> Factors:
     weights = np.array([counts[run.kind] ** -0.25 for run in laid.runs])
     weights /= weights.mean()
     is_relative = np.array([run.is_relative for run in laid.runs])
-    origin = np.log([start[name] for name in FACTORS])
+    origin = np.log(list(START.values()))
 
     def residuals(logarithms: np.ndarray) -> np.ndarray:
         errors = np.log(
-            laid.seconds(dict(zip(FACTORS, np.exp(logarithms), strict=True))) / measured
+            laid.seconds(dict(zip(START, np.exp(logarithms), strict=True))) / measured
         )
         if is_relative.any():
             errors[is_relative] -= errors[is_relative].mean()
@@ -111,5 +128,5 @@ def fitted(steps: list[Step], start: Factors) -> Factors:
 
     best = least_squares(residuals, origin, ftol=1e-3, max_nfev=20).x
     return {
-        name: float(f"{value:.3g}") for name, value in zip(FACTORS, np.exp(best), strict=True)
+        name: float(f"{value:.3g}") for name, value in zip(START, np.exp(best), strict=True)
     }

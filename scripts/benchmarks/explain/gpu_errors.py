@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any, TypeVar
 
-from benchmarks.explain.fit import START, Factors, Step, Steps, fitted, laid_out
-from benchmarks.explain.published import fp32, h100, ladder, language, layers, vision
+from benchmarks.explain.fit import START, Factors, Step, Steps, fitted, laid_out, priced_with
+from benchmarks.explain.published import fp32, h100, jobs, ladder, language, layers, vision
 from benchmarks.explain.published.run import Run
 from benchmarks.explain.summaries import checked_operations, spread, summarised
 from book.predictor.advice import trust
@@ -19,9 +19,8 @@ from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import times_of
 from book.predictor.trace import PRODUCTS, Trace
 
-SOURCES = (h100, language, fp32, ladder, layers, vision)
+SOURCES = (h100, language, fp32, ladder, layers, vision, jobs)
 FOLDS = 5
-FAMILIES_FOR_A_SPREAD = 4  # a kind of step with fewer takes the spread of all kinds
 T = TypeVar("T")
 
 
@@ -51,10 +50,11 @@ class Case:
 def roofline_seconds(trace: Trace, gpu: Machine) -> float:
     """As the small instrument prices it, given the right rate for each format."""
     seconds = 0.0
-    for cost in (op.cost for op in trace.operations):
+    for cost, repeats in ((op.cost, op.repeats) for op in trace.operations):
         precision = precision_of(cost, gpu)
         rate = tensor_rate(precision, gpu) or plain_rate(precision, gpu)
-        seconds += max(cost.flops * (cost.kind in PRODUCTS) / rate, cost.bytes / gpu.bandwidth)
+        arithmetic = cost.flops * (cost.kind in PRODUCTS) / rate
+        seconds += repeats * max(arithmetic, cost.bytes / gpu.bandwidth)
     return seconds
 
 
@@ -106,9 +106,16 @@ def memory_errors(cases: list[Case]) -> list[float]:
 
 
 def spread_of(kind: str, cases: list[Case]) -> list[float]:
-    own = [case for case in cases if case.kind == kind]
-    own = own if len(set(map(family_of, own))) >= FAMILIES_FOR_A_SPREAD else cases
-    return spread([c.measured / c.fast for c in own], [c.measured / c.slow for c in own])
+    """A few families may agree by luck, so no kind's is narrower than that of all kinds."""
+    groups = filter(None, (cases, [case for case in cases if case.kind == kind]))
+    lows, highs = zip(
+        *(
+            spread([c.measured / c.fast for c in own], [c.measured / c.slow for c in own])
+            for own in groups
+        ),
+        strict=True,
+    )
+    return [min(lows), max(highs)]
 
 
 def range_for(case: Case, cases: list[Case]) -> tuple[float, float]:
@@ -171,14 +178,15 @@ def point(case: Case) -> list[float]:
 
 
 def cases_in(folder: Path, cache: Path) -> list[Case]:
-    return [case_of(run, cache) for source in SOURCES for run in source.runs(folder)]
+    with priced_with(START):  # so that the record does not depend on the last fit
+        return [case_of(run, cache) for source in SOURCES for run in source.runs(folder)]
 
 
 def record_of(cases: list[Case]) -> tuple[dict[str, Any], Factors]:
     """With the factors that all of the runs give."""
     timed = [case for case in cases if case.step]
     for known, aside in folds(timed):
-        predict(aside, fitted(steps_of(known), START))
+        predict(aside, fitted(steps_of(known)))
     whole = [c for c in timed if c.run.kind != layers.KIND and not c.run.is_relative]
     kinds = grouped(whole, lambda case: case.run.kind)
     cards = grouped(kinds[fp32.KIND], lambda case: case.run.card)
@@ -193,4 +201,4 @@ def record_of(cases: list[Case]) -> tuple[dict[str, Any], Factors]:
         "ratios": list(ratios(timed)),
         "points": {kind: sorted(map(point, own)) for kind, own in kinds.items()},
     }
-    return record, fitted(steps_of(timed), START)
+    return record, fitted(steps_of(timed))

@@ -5,7 +5,7 @@ from statistics import mean
 
 import numpy as np
 
-TAIL = 3  # percent of the known runs that a range leaves out at each end
+TAIL = 5  # percent of the known runs that a range leaves out at each end
 NARROWEST = 1.05  # two runs of one step differ by about this
 MATTERS = 0.05  # of some run's time: a kind of operation then counts as checked
 

@@ -38,7 +38,7 @@ def llama_runs(folder: Path) -> Iterator[Run]:
         if row["metric"] == "time_of_100_steps" and row["adapters"] != "none":
             is_packed, seconds = row["quantization"] != "none", float(row["value"]) / 100
             flags |= {"train": True, "lora": 8, "lora_targets": ("q_proj", "v_proj")}
-            kind, flags["quantize"] = ("QLoRA", "nf4") if is_packed else ("LoRA", None)
+            kind, flags["quantize"] = ("QLoRA", "nf4") if is_packed else ("llama, LoRA", None)
         elif is_generation and attention == (
             "eager" if flags["batch"] in (2, 8, 32) else "sdpa"
         ):
@@ -63,7 +63,7 @@ def gpt_fast(folder: Path) -> Iterator[Run]:
             )
             name, seconds = f"{row['model']} {row['quantization']}", 200 / float(row["value"])
             make = partial(recipe_step, settings, recipe)
-            yield Run("generating, compiled", "gpt-fast", name, "a100-80", make, seconds)
+            yield Run("generating, compiled", "llama", name, "a100-80", make, seconds)
 
 
 def mpt(folder: Path) -> Iterator[Run]:

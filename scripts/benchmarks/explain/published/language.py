@@ -12,11 +12,10 @@ import transformers
 from torch import nn
 
 from benchmarks.explain.cards import read_rows
-from benchmarks.explain.networks import add_adapters
 from benchmarks.explain.published.run import Run
 from book.explain import explain
-from book.predictor.passes.fuse import as_compiled
-from book.predictor.trace import Storage, Trace
+from book.predictor.passes.fuse import fused
+from book.predictor.trace import Operation, Storage, Trace
 
 LLAMA_3B = {
     "model_type": "llama",
@@ -124,11 +123,8 @@ class Clipping(torch.optim.AdamW):
         return super().step(closure)
 
 
-def trainer_step(has_adapters: bool, batch: int, length: int) -> Trace:
+def trainer_step(batch: int, length: int) -> Trace:
     model, x = built("llama", "eager").train(), tokens(batch, length)
-    if has_adapters:
-        with torch.device("meta"):
-            add_adapters(model).half()
     inputs = {"input_ids": x, "labels": x, "attention_mask": torch.ones_like(x)}
     return explain(model, inputs, lambda y: y.loss, Clipping, machine="a100-80").trace
 
@@ -145,14 +141,13 @@ def synchronised(trace: Trace) -> Trace:
 
 def trainers(folder: Path) -> Iterator[Run]:
     for row in read_rows(folder / "llama.csv"):
-        if row["mode"] == "train" and row["quantization"] == "none":
-            has_adapters = row["adapters"] != "none"
+        if row["mode"] == "train" and row["adapters"] == "none":
             yield Run(
-                "llama, LoRA" if has_adapters else "transformers, training",
+                "transformers, training",
                 "llama",
                 f"Trainer {row['batch']}",
                 "a100-80",
-                partial(trainer_step, has_adapters, int(row["batch"]), int(row["shape"])),
+                partial(trainer_step, int(row["batch"]), int(row["shape"])),
                 float(row["value"]) / 100,
                 did_fit=True,
                 after=synchronised,
@@ -166,6 +161,19 @@ def tuning_step(checkpointing: bool) -> Trace:
     inputs = {"input_ids": x, "labels": x, "use_cache": False}
     adamw = partial(torch.optim.AdamW, fused=True)
     return explain(model, inputs, lambda y: y.loss, adamw, machine="a100-80").trace
+
+
+def layers_compiled(trace: Trace) -> Trace:
+    """torchtune compiles each layer, and the loss, which is given the logits in float32."""
+
+    def is_compiled(op: Operation) -> bool:
+        return op.phase != "update" and op.module != "lm_head" and op.name != "to_copy"
+
+    operations = [
+        replace(op, compiled="layers" in op.module or is_compiled(op))
+        for op in trace.operations
+    ]
+    return fused(replace(trace, operations=operations))
 
 
 def torchtune(folder: Path) -> Iterator[Run]:
@@ -187,7 +195,7 @@ def torchtune(folder: Path) -> Iterator[Run]:
             ),
         )
         if rate["compiled"] == "yes":
-            run = replace(run, kind="transformers, compiled", after=as_compiled)
+            run = replace(run, kind="transformers, compiled", after=layers_compiled)
         yield replace(run, peak_bytes=2**30 * float(peak["value"])) if is_plain else run
 
 

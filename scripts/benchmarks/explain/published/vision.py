@@ -66,16 +66,16 @@ def sample(rows: list[dict[str, str]], family: str) -> list[str]:
 def runs(folder: Path) -> Iterator[Run]:
     rows = read_rows(folder / "gpu-steps" / "timm.csv")
     for family in FAMILIES.split():
-        for name in sample(rows, family):
+        for place, name in enumerate(sample(rows, family)):
             own = [row for row in rows if row["model"] == name]
             shapes = [row["shape"] for row in own]
             usual = max(shapes, key=shapes.count)
             for row in own:
                 if row["shape"] == usual:
-                    yield from runs_of(row, family)
+                    yield from runs_of(row, family, with_next_batch=not place)
 
 
-def runs_of(row: dict[str, str], family: str) -> Iterator[Run]:
+def runs_of(row: dict[str, str], family: str, with_next_batch: bool) -> Iterator[Run]:
     batch, training = int(row["batch"]), row["mode"] == "train"
     card, name = CARD_OF[row["gpu"]], f"{row['model']} {row['layout']}"
 
@@ -89,6 +89,8 @@ def runs_of(row: dict[str, str], family: str) -> Iterator[Run]:
         return
     kind = "vision, training" if training else "vision, inference"
     yield run(kind, make=make(batch), seconds=seconds, did_fit=True)
-    if batch < int(row["largest_batch_in_file"]):  # the next size failed, for whatever reason
+    if with_next_batch and batch < int(
+        row["largest_batch_in_file"]
+    ):  # it failed, for any reason
         larger = next(size for size in BATCHES if size > batch)
         yield run(NEXT_BATCH, make=make(larger), did_fit=False)

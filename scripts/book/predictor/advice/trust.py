@@ -151,7 +151,7 @@ def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
         return Trust(precision, None, None, caveats, time_is="at least")
     if {"busy", "no tensor rate"} & set(caveats):
         return Trust(precision, None, None, caveats, time_is="at most")
-    record = accuracy().get("gpu" if machine.is_gpu else "cpu", {"steps": {}})
+    record = accuracy()["gpu" if machine.is_gpu else "cpu"]
     checked = record["steps"].get(kind_of(trace, machine))
     doubt = checked and doubt_about(machine, format_of(precision), checked["cards"])
     if not doubt:

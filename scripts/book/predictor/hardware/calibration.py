@@ -162,7 +162,7 @@ def measure_gpu(device: str, is_ampere: bool, side: int = 4096) -> Machine:
     }
     seconds = median_seconds(probes, device)
     calls = sum(
-        FACTORS["view" if c.kind == "view" else "call"] for c in costs_of(probes["calls"])
+        1 if c.kind == "view" else FACTORS["training call"] for c in costs_of(probes["calls"])
     )
     return Machine(
         device,

@@ -133,7 +133,7 @@ def with_recomputation(operations: list[Operation], groups: list[Group]) -> list
         sources: dict[int, dict[int, Tensor]] = {}  # of each value that could be computed again
         sizes = {}
         for op in (operations[number] for number in group):
-            inputs = {}
+            inputs: dict[int, Tensor] = {}
             for tensor in op.reads:
                 inputs |= sources.get(tensor.storage, {tensor.storage: tensor})
             inputs |= {t.storage: t for t in op.writes if not is_recomputable(t, op, members)}

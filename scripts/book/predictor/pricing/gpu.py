@@ -1,8 +1,8 @@
 """What one operation asks of a GPU: the plain roofline, and what that leaves out.
 
-An operation is one or more stages, which run in turn. Each has a kind, and each kind has one
-factor, shared by all models and cards. Most stages count elements, because a kernel that works
-out an address for each one runs out of cycles before it runs out of bandwidth.
+An operation is one or more stages, which run in turn. A stage has a plain time and names the
+factors that multiply it, which all models and cards share. Many stages count elements, because
+a kernel that works out an address for each runs out of cycles before it runs out of bandwidth.
 """
 
 import json
@@ -26,14 +26,18 @@ CACHE_SPEEDUP = 2.5  # of a kernel whose tensors all lie in the L2 cache
 
 
 class Stage(NamedTuple):
-    kind: str
-    plain: float  # its seconds, before the kind's factor
+    factors: tuple[str, ...]  # keys of FACTORS
+    plain: float  # its seconds without them
     floor: float = 0.0  # what its bytes need meanwhile
     is_arithmetic: bool = False
 
     @property
     def seconds(self) -> float:
-        return max(FACTORS.get(self.kind, 1.0) * self.plain, self.floor)
+        return max(prod(FACTORS[name] for name in self.factors) * self.plain, self.floor)
+
+
+def of_pass(factor: str, cost: Cost) -> tuple[str, ...]:
+    return (factor, "backward") if cost.is_gradient else (factor,)
 
 
 def precision_of(cost: Cost, machine: Machine) -> str:
@@ -60,16 +64,6 @@ def plain_rate(precision: str, gpu: Machine) -> float:
     return gpu.flops * (0.55 if is_emulated else 1)  # users' T4s: 2.0 to 2.5 TFLOP/s of 4.2
 
 
-def arithmetic_seconds(flops: float, cost: Cost, gpu: Machine) -> float:
-    precision = precision_of(cost, gpu)
-    if rate := tensor_rate(precision, gpu):
-        return flops / rate + min(flops / rate, TENSOR_RAMP_SECONDS)
-    rate = plain_rate(precision, gpu)
-    if cost.kind != "product" and gpu.batched_flops:
-        rate *= gpu.batched_flops / gpu.flops
-    return flops / rate + min(flops / rate, gpu.ramp_seconds)
-
-
 def cycle_seconds(cycles: float, gpu: Machine) -> float:
     """Cards have about one cycle of a multiprocessor for every eight bytes of bandwidth."""
     return cycles / (gpu.cycle_rate or gpu.bandwidth / 8)
@@ -91,34 +85,38 @@ def largest(operation: Operation) -> Tensor | None:
     return max(tensors, key=lambda tensor: tensor.elements, default=None)
 
 
-def tiled(kind: str, flops: float, operation: Operation, gpu: Machine) -> Stage:
+def tiled(flops: float, operation: Operation, gpu: Machine) -> Stage:
     """The operands arrive while the arithmetic goes on."""
-    seconds = arithmetic_seconds(flops, operation.cost, gpu)
-    return Stage(kind, seconds, operation.cost.bytes / gpu.bandwidth, is_arithmetic=True)
+    cost = operation.cost
+    precision = precision_of(cost, gpu)
+    rate, ramp = tensor_rate(precision, gpu), TENSOR_RAMP_SECONDS
+    if not rate:
+        rate, ramp = plain_rate(precision, gpu), gpu.ramp_seconds
+        if cost.kind != "product" and gpu.batched_flops:
+            rate *= gpu.batched_flops / gpu.flops
+    seconds = flops / rate + min(flops / rate, ramp)
+    return Stage((), seconds, cost.bytes / gpu.bandwidth, is_arithmetic=True)
 
 
 def product(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     cost = operation.cost
-    yield tiled("product", cost.flops, operation, gpu)
+    yield tiled(cost.flops, operation, gpu)
     if weights := sum(t.elements for t in operation.reads if t.dtype == PACKED):
-        yield Stage("unpacking", cycle_seconds(UNPACKING_CYCLES * weights, gpu))
-    if tensor_rate(precision_of(cost, gpu), gpu):
-        results = sum(tensor.elements for tensor in operation.writes)
-        yield Stage("result", cycle_seconds(results, gpu))  # the tensor cores idle meanwhile
-        if any(map(is_unaligned, operation.reads + operation.writes)):
-            loads = cost.flops / 2 / TILE**2  # one element at a time
-            yield Stage("unaligned", cycle_seconds(loads, gpu), is_arithmetic=True)
+        yield Stage((), cycle_seconds(UNPACKING_CYCLES * weights, gpu))
+    tensors = operation.reads + operation.writes
+    if tensor_rate(precision_of(cost, gpu), gpu) and any(map(is_unaligned, tensors)):
+        loads = cost.flops / 2 / TILE**2  # one element at a time
+        yield Stage(("unaligned",), cycle_seconds(loads, gpu), is_arithmetic=True)
 
 
 def attention(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     """Its products run on the tensor cores, and the softmax of each score does not."""
     cost = operation.cost
-    yield tiled("product", cost.flops * (1 - cost.skipped), operation, gpu)
+    yield tiled(cost.flops * (1 - cost.skipped), operation, gpu)
     heads = [tensor.shape for tensor in operation.reads if len(tensor.shape) == 4]
     if len(heads) > 2:
         scores = prod(heads[0][:-1]) * (heads[2][-2] * (1 - cost.skipped) + QUERY_SCORES)
-        kind = "score backward" if cost.is_gradient else "score"
-        yield Stage(kind, cycle_seconds(scores, gpu), is_arithmetic=True)
+        yield Stage(of_pass("score", cost), cycle_seconds(scores, gpu), is_arithmetic=True)
 
 
 def convolution(operation: Operation, gpu: Machine) -> Iterator[Stage]:
@@ -127,27 +125,26 @@ def convolution(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     x, weight = reads[1:3] if cost.is_gradient else reads[:2]
     y = reads[0] if cost.is_gradient else operation.writes[0]
     # Inductor changes the layout of a convolutional network once, for all of its layers.
+    # A filter of one pixel is a plain product in either layout.
     is_last = operation.compiled or is_channels_last(x) or is_channels_last(weight)
     passes = 2 if cost.is_gradient else 1
     if cost.kind == "depthwise":
-        yield Stage("stream", (1 + cost.is_gradient / 3) * streaming_seconds(operation, gpu))
-        kind = "depthwise" + " backward" * cost.is_gradient + ", channels last" * is_last
-        yield Stage(kind, cycle_seconds(cost.flops / 2, gpu))
+        yield Stage((), (1 + cost.is_gradient / 3) * streaming_seconds(operation, gpu))
+        factor = "depthwise backward" if cost.is_gradient else "depthwise"
+        factors = (factor, "channels last") if is_last else (factor,)
+        yield Stage(factors, cycle_seconds(cost.flops / 2, gpu))
     else:
         flops, on_tensor_cores = float(cost.flops), tensor_rate(precision_of(cost, gpu), gpu)
         if on_tensor_cores:
             groups = max(1, x.shape[1] // weight.shape[1])
             flops *= padding(weight.shape[0] // groups, TILE) * padding(weight.shape[1], 8)
-        kind = "convolution backward" if cost.is_gradient else "convolution"
-        yield tiled(kind, flops, operation, gpu)
+        yield tiled(flops, operation, gpu)
         if on_tensor_cores and not is_last:
-            kind = "layout" if prod(weight.shape[2:]) > 1 else "layout, one pixel"
-            yield Stage(kind, passes * 2 * (x.bytes + y.bytes) / gpu.bandwidth)
+            yield Stage(("layout",), passes * 2 * (x.bytes + y.bytes) / gpu.bandwidth)
     has_bias = len(operation.writes if cost.is_gradient else reads) > 2
     if has_bias and not operation.compiled:  # cuDNN leaves it to a kernel of its own
-        yield Stage(
-            "strided", cycle_seconds(y.elements, gpu), 2 / passes * y.bytes / gpu.bandwidth
-        )
+        floor = 2 / passes * y.bytes / gpu.bandwidth
+        yield Stage(("address",), cycle_seconds(y.elements, gpu), floor)
 
 
 def by_elements(operation: Operation, gpu: Machine) -> Iterator[Stage]:
@@ -159,38 +156,34 @@ def by_elements(operation: Operation, gpu: Machine) -> Iterator[Stage]:
         floor *= 2  # CUDA first multiplies the gradient by the output, in a kernel of its own
     arithmetic = cost.flops / plain_rate(cost.dtype.replace("bfloat", "float"), gpu)
     if arithmetic > floor:
-        yield Stage("stream", arithmetic, is_arithmetic=True)
-    elif kind == "batch_norm":
-        yield Stage("batch_norm backward" if cost.is_gradient else kind, floor)
-    elif kind == "fused":
-        yield Stage(kind, floor)
-    elif kind in ("softmax", "layer_norm", "pool", "reduction"):
-        yield Stage(kind + " backward" * cost.is_gradient, cycle_seconds(elements, gpu), floor)
+        yield Stage((), arithmetic, is_arithmetic=True)
+    elif kind in ("batch_norm", "fused"):
+        yield Stage(of_pass("traffic", cost), floor)
+    elif kind in ("softmax", "layer_norm", "pool"):
+        yield Stage(of_pass("element", cost), cycle_seconds(elements, gpu), floor)
         if kind == "layer_norm" and len(operation.writes) > 1 and not cost.is_gradient:
-            yield Stage("row", cycle_seconds(operation.writes[1].elements, gpu))
+            yield Stage(("row",), cycle_seconds(operation.writes[1].elements, gpu))
+    elif kind == "reduction":
+        yield Stage(("address",), cycle_seconds(2 * elements, gpu), floor)
     elif kind in ("elementwise", "function", "copy") and cost.calls == 1 and operation.writes:
-        kind, loops = addressing(operation)
-        yield Stage(kind, cycle_seconds(loops * elements, gpu), floor)
+        yield Stage(("address",), cycle_seconds(divisions(operation) * elements, gpu), floor)
     else:
-        yield Stage("stream", floor)
+        yield Stage((), floor)
 
 
-def addressing(operation: Operation) -> tuple[str, int]:
+def divisions(operation: Operation) -> int:
     """A kernel loads several elements at once only if its tensors share a layout and a type.
     Otherwise it works out each address, with a division for each loop."""
     result, operands = operation.writes[0], [t for t in operation.reads if t.shape]
     if operation.name == "cat":
-        loops = max(
-            (walk((t.shape, contiguous(t.shape)), (t[1:3],))[0] for t in operands), default=1
-        )
-        return "strided", loops
+        layouts = (((t.shape, contiguous(t.shape)), (t[1:3],)) for t in operands)
+        return max((walk(*each)[0] for each in layouts), default=1)
     if any(len(t.shape) > len(result.shape) for t in operands):
-        return "strided", 1
+        return 1
     loops, jumps = walk(result[1:3], tuple(t[1:3] for t in operands))
     if jumps or loops > 1:
-        return ("transposing", 1) if jumps else ("strided", loops)
-    sizes = {t.itemsize for t in (result, *operands) if t.dtype != "bool"}
-    return "strided", int(len(sizes) > 1)
+        return 2 if jumps else loops  # a transposing copy waits for memory, whatever its loops
+    return int(len({t.itemsize for t in (result, *operands) if t.dtype != "bool"}) > 1)
 
 
 def stages_of(operation: Operation, gpu: Machine) -> Iterator[Stage]:

@@ -3,12 +3,26 @@
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import Trace
 
-SLACK = 0.1  # of the room
+SLACK = 0.08  # of the room: users' T4s have failed with 14.3 of their 15.5 GB allocated
+# Of what comes and goes in a step, since freed blocks leave gaps. Published runs of GPT-2 and
+# of timm's models failed from 93% of the room, and peaks are predicted up to 5% too low.
+GAPS = 0.15
+
+
+def workspace_bytes(trace: Trace) -> int:
+    """cuDNN may copy a convolution's input and output into another layout."""
+    kinds = "convolution", "depthwise"
+    convolutions = (op.cost for op in trace.operations if op.cost.kind in kinds)
+    return max((cost.bytes for cost in convolutions if not cost.is_gradient), default=0)
 
 
 def safe_bytes(trace: Trace, machine: Machine) -> float | None:
     """The highest peak at which a step like this one can be relied on to fit."""
-    return machine.room_bytes and machine.room_bytes * (1 - SLACK)
+    if not (room := machine.room_bytes):
+        return None
+    lasting = min(trace.live_bytes)
+    workspace = machine.is_gpu * workspace_bytes(trace) / max(1, trace.peak_bytes - lasting)
+    return min(room * (1 - SLACK), lasting + (room - lasting) / (1 + max(GAPS, workspace)))
 
 
 def verdict_on(trace: Trace, machine: Machine) -> str | None:

@@ -34,12 +34,12 @@ def link_seconds(cost: Cost, machine: Machine) -> float:
     return LINK_LATENCY + cost.bytes / machine.link_bandwidth
 
 
-def host_seconds(cost: Cost, gpu: Machine) -> float:
+def host_seconds(cost: Cost, gpu: Machine, is_training: bool) -> float:
     """Inside a real step a call costs more than a bare one: autograd, modules, cold caches."""
     if cost.kind in ("view", "wait"):
-        return cost.launches * gpu.call_seconds * FACTORS["view"]
+        return cost.launches * gpu.call_seconds
     calls = cost.launches * (1 + LISTED_TENSOR * (cost.calls - 1))
-    seconds = calls * gpu.call_seconds * FACTORS["call"]
+    seconds = calls * gpu.call_seconds * FACTORS["training call" if is_training else "call"]
     if cost.kind == "host":
         seconds += cost.flops / HOST.flops + cost.bytes / HOST.bandwidth
     return seconds
@@ -48,6 +48,7 @@ def host_seconds(cost: Cost, gpu: Machine) -> float:
 def host_times(operations: list[Operation], machine: Machine) -> Iterator[float]:
     """With repeats. The backward pass and the update each cost a GPU's host a fixed time too,
     for threads and bookkeeping. No one operation is to blame, so they all share it."""
+    is_training = any(operation.phase == "backward" for operation in operations)
     for phase, group in groupby(operations, lambda operation: operation.phase):
         members = list(group)
         # A backward pass is repeated whole, and an update only for each of several tensors.
@@ -57,7 +58,7 @@ def host_times(operations: list[Operation], machine: Machine) -> Iterator[float]
             cost = operation.cost
             if machine.is_gpu:
                 share = calls * machine.call_seconds * (cost.launches > 0)
-                yield operation.repeats * (host_seconds(cost, machine) + share)
+                yield operation.repeats * (host_seconds(cost, machine, is_training) + share)
             else:  # its `call_seconds` was measured inside a step
                 yield operation.repeats * cost.launches * cost.calls * machine.call_seconds
 
