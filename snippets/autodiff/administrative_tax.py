@@ -41,7 +41,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Thuế hành chính của mô hình có {:g} tỷ tham số ở FP16, với batch {}, {} "
-        "tầng, chuỗi dài {} và độ rộng {}. Số tensor mà mỗi tầng lưu được giả định là {}.",
+        "tầng, chuỗi dài {} và độ rộng {}. Giả định mỗi tầng lưu {} tensor.",
         "header": "Khoản|Cách tính (byte)|Bộ nhớ",
         "weights": "Trọng số",
         "gradients": "Gradient",

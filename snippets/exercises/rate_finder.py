@@ -106,7 +106,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Ta dò tốc độ học trong một epoch, rồi huấn luyện lại hai epoch với bốn "
-        "seed. Tốc độ học được chọn trên tập xác thực, rồi được so với giá trị mặc định trên "
+        "seed. Ta chọn tốc độ học trên tập xác thực, rồi so nó với giá trị mặc định trên "
         "tập kiểm tra.",
         "alt": "Khi tốc độ học tăng, mất mát lúc đầu gần như không đổi, sau đó giảm rồi vọt "
         "lên.",

@@ -53,7 +53,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "cpu": "Chép từ bộ nhớ chính sang bộ nhớ chính, bằng một luồng CPU (thread).",
+        "cpu": "Chép từ bộ nhớ chính sang bộ nhớ chính, bằng một luồng (thread) CPU.",
         "gpu": "Chép từ bộ nhớ thường của host sang GPU.",
         "alt": "Thời gian chép gần như không đổi khi kích thước nhỏ, rồi tăng tỷ lệ với số "
         "byte.",

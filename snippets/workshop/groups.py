@@ -7,9 +7,9 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Mỗi màu là một nhóm. `sum` không phải phép toán theo từng phần tử; kết quả "
-        "của `exp` có hai nhóm cần, nên phải ghi ra bộ nhớ.",
-        "alt": "Đồ thị sáu phép chia thành ba nhóm: sin, neg và exp; sum; div và log.",
+        "caption": "Mỗi màu là một nhóm. `sum` không phải phép toán theo từng phần tử; có hai "
+        "nhóm cần kết quả của `exp`, nên nó phải được ghi ra bộ nhớ.",
+        "alt": "Sáu phép toán được chia thành ba nhóm: sin, neg và exp; sum; div và log.",
         "memory": "bộ nhớ",
     },
     "en": {

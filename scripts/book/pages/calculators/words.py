@@ -16,7 +16,7 @@ LABELS = {
     "own": ("Số liệu của bạn", "Your own figures"),
     "wide": ("Biến thể rộng hơn", "The wider variant"),
     "operations": ("Số phép toán", "Operations"),
-    "overhead": ("Phụ trội mỗi phép (µs)", "Overhead of each (µs)"),
+    "overhead": ("Phụ trội mỗi phép toán (µs)", "Overhead of each (µs)"),
     "work": ("Tổng thời gian làm việc thật (µs)", "Real work in all (µs)"),
     "total_overhead": ("Tổng phụ trội", "Total overhead"),
     "ratio": ("Phụ trội / việc thật", "Overhead / work"),
