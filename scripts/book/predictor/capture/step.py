@@ -37,8 +37,8 @@ class Step:
     templates: WeakIdKeyDictionary = field(default_factory=WeakIdKeyDictionary)
     changes: tuple[Callable[[nn.Module], object], ...] = ()  # made to the model before a trace
     parameter_dtype: torch.dtype | None = None  # in which FSDP gathers the weights
-    # What earlier traces have found out: of the values that the step reads, and, by their ids,
-    # which of the reader's tensors it uses, and which of those only in the loss.
+    # What earlier traces have found out: of the batch and the values that the step reads; and,
+    # by their ids, which of the reader's tensors it uses, and which of those only in the loss.
     known: dict[str, Any] = field(default_factory=dict)
     used: set[int] = field(default_factory=set)
     labels: set[int] = field(default_factory=set)

@@ -71,7 +71,7 @@ WORDS = {
     ),
     "assumed values": ("giá trị đọc tại {}", "values read at {}"),
     "assumed choices": (
-        "topk và argmax chọn đều mọi phương án",
+        "topk và argmax lần lượt chọn từng phương án",
         "topk and argmax choose each option in turn",
     ),
     "assumed lora": ("LoRA {}", "LoRA {}"),
@@ -91,7 +91,7 @@ WORDS = {
         "Each device sends {}, which takes {}; the step waits for {} of that.",
     ),
     "plan": (
-        "Cách nhanh nhất để vừa bộ nhớ, chỉ khác ở sai số làm tròn ({}, {}):",
+        "Cách chạy nhanh nhất mà vừa bộ nhớ; kết quả chỉ khác ở sai số làm tròn ({}, {}):",
         "The fastest way to fit that changes only the rounding ({}, {}):",
     ),
     "no plan": (
@@ -123,7 +123,7 @@ WORDS = {
         "Modelled for a batch of {}. Where that does not fit, a card gets its largest.",
     ),
     "largest batches": (
-        "Ước tính. Ba cột đầu tính cho batch {} mẫu; các cột sau, cho batch lớn nhất.",
+        "Ước tính. Ba cột đầu tính cho batch {} mẫu; các cột sau tính cho batch lớn nhất.",
         "Modelled. Fits, Peak and Step are for a batch of {}; the rest, for the largest.",
     ),
     "no range": (
@@ -152,7 +152,7 @@ WORDS = {
     "decode": ("decode", "decode"),
     "all": ("cả bước", "in all"),
     "transfers": (
-        "Chờ GPU và sao chép|Số lần|Dung lượng|Thời gian|Việc",
+        "Chờ GPU và sao chép|Số lần|Dung lượng|Thời gian|Thao tác",
         "Waits and copies|Calls|Size|Costs|What",
     ),
     "transfer to_device": ("chép lên GPU", "copy to the GPU"),
@@ -238,7 +238,7 @@ WORDS = {
         "The GPU often waits for the host, so the time depends on the host's CPU too.",
     ),
     "recurrent": (
-        "Tầng hồi quy được coi là một phép nhân, dù các bước của nó phải chạy lần lượt.",
+        "Tầng hồi tiếp (RNN) được coi là một phép nhân, dù các bước của nó phải chạy lần lượt.",
         "A recurrent layer is priced as one product, though its steps must run in turn.",
     ),
     "emulated": (
@@ -254,7 +254,7 @@ WORDS = {
         "This machine lacks `half_flops` or `tf32_flops`, so its tensor cores are left out.",
     ),
     "busy": (
-        "Lúc đo máy này có chương trình khác đang chạy, nên các tốc độ đo được không được lưu.",
+        "Trong lúc đo, máy có chương trình khác đang chạy, nên các tốc độ này không được lưu.",
         "Another program was running while this machine was measured. The rates are not kept.",
     ),
 }

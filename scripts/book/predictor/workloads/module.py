@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -28,12 +28,15 @@ class ModuleStep:
     size: int | None = None  # of the batch, if it is not that of the inputs
     traces: list[tuple[Machine, Any, Trace]] = field(default_factory=list, init=False)
 
-    @cached_property
+    @property
     def layout(self) -> Batch | None:
         if self.named_dim is not None:
             return Batch.of(self.step.inputs, self.named_dim)
-        machine = self.traces[0][0] if self.traces else Machine("any", 1, 1)
-        return batch_in(self.step.inputs, partial(self.resized, machine))
+        if "layout" not in self.step.known:  # which every variant of the step shares
+            machine = self.traces[0][0] if self.traces else Machine("any", 1, 1)
+            found = batch_in(self.step.inputs, partial(self.resized, machine))
+            self.step.known["layout"] = found
+        return self.step.known["layout"]
 
     @property
     def batch(self) -> int | None:
