@@ -1,7 +1,6 @@
 """The GPU's experiment, small and on the CPU, with a stand-in for CUDA's allocator."""
 
 import json
-from functools import partial
 
 import torch
 
@@ -25,13 +24,14 @@ def test_the_experiment_records_only_measurements_and_draws_predictions(monkeypa
         monkeypatch.setattr(torch.cuda, name, lambda _, answer=answer: answer)
     monkeypatch.setattr(gpu_check, "has_native_bf16", lambda _: True)
     monkeypatch.setattr(gpu_check, "require_compiler", lambda _: None)
-    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
     monkeypatch.setattr(gpu_check, "time_rivals", once)
-    monkeypatch.setattr(gpu_check.gc, "collect", lambda: 0)
+    monkeypatch.setattr(gpu_check.gc, "collect", lambda *_: 0)
     monkeypatch.setattr(gpu_check, "MEASURED_WIDTH", 64)
     monkeypatch.setattr(gpu_check, "MEASURED_BATCH", 1)
     precision = torch.backends.cudnn.conv.fp32_precision
-    data = json.loads(json.dumps(gpu_check.measure(torch.device("cpu"))))
+    with monkeypatch.context() as patch:
+        patch.setattr(torch, "compile", lambda model: model)  # Inductor would take minutes
+        data = json.loads(json.dumps(gpu_check.measure(torch.device("cpu"))))
     assert gpu_check.prediction.cache_info().currsize == 0
     assert len(data["steps"]) == 4 * len(gpu_check.NETWORKS) + 2 and len(data["constants"]) == 5
     compiled = gpu_check.prediction("compiled_decoder", "fp16", (64, 1), "t4")

@@ -10,7 +10,7 @@ from typing import Any
 
 import transformers
 
-from benchmarks.explain import cpu_steps, gpu_constants, gpu_errors, inductor, small_instrument
+from benchmarks.explain import cpu_steps, gpu_constants, gpu_errors, inductor
 from benchmarks.explain.own_cost import LAYERS
 from benchmarks.stopwatch import run_python
 from book.files import write_atomically
@@ -63,6 +63,8 @@ def measure(case: str, args: argparse.Namespace, scratch: Path) -> Any:
             save(FACTORS_FILE, factors)
         return record
     if case == "instrument":
+        from benchmarks.explain import small_instrument  # it alone needs snippets/ on the path
+
         return small_instrument.record_of(args.timings / "gpu-timings")
     if case == "inductor":
         return list(inductor.record_of())
