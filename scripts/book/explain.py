@@ -38,13 +38,17 @@ def explain(
     sharding   "ddp" (the default) or "fsdp"
     """
     # Imported here, because every `book` command imports this package and few need torch.
+    from book.predictor.garbage import no_full_collections
     from book.predictor.hardware.catalogue import find_machine
     from book.predictor.report import Report
     from book.predictor.workloads.module import module_step
     from book.predictor.workloads.real_run import compared_here
     from book.predictor.workloads.sharded import on_devices
 
-    step = module_step(model, inputs, loss, optimizer, autocast, batch_dim, accumulate)
-    workload, target = on_devices(step, devices, sharding), find_machine(machine)
-    trace = workload.trace(target)
-    return Report(workload, target, trace, compared_here(workload, target) if measure else None)
+    with no_full_collections():
+        step = module_step(model, inputs, loss, optimizer, autocast, batch_dim, accumulate)
+        workload, target = on_devices(step, devices, sharding), find_machine(machine)
+        trace = workload.trace(target)
+        return Report(
+            workload, target, trace, compared_here(workload, target) if measure else None
+        )

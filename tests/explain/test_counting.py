@@ -187,9 +187,9 @@ def test_an_operation_without_a_formula_is_named():
         return 2 * x
 
     double.register_fake(torch.empty_like)
-    model = Calls(lambda _, x: torch.fft.rfft(double(double(x))))
-    report = explain(model, meta(64), machine="t4")
-    assert report.uncounted == {"mine::double": 2, "fft_r2c": 1}
+    model = Calls(lambda _, x: torch.linalg.svdvals(double(double(x))))
+    report = explain(model, meta(8, 8), machine="t4")
+    assert report.uncounted == {"mine::double": 2, "linalg_svd": 1}
     assert report.bytes > 0 and "mine::double (2×)" in str(report)
 
 

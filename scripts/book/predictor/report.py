@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from book.errors import unknown
 from book.predictor.advice.prediction import Prediction
+from book.predictor.garbage import no_full_collections
 from book.predictor.render import display
 from book.predictor.render.outline import outline
 from book.project import LANGUAGES
@@ -21,6 +22,7 @@ class Report(Prediction):
         vars(translated).update(vars(self), language=language)  # with what is already traced
         return translated
 
+    @no_full_collections()
     def to_json(self) -> str:
         names = """machine flops product_flops bytes peak_bytes seconds seconds_range bound
             fits verdict largest_batch assumed by_phase by_module by_operation alive_at_peak
@@ -29,8 +31,10 @@ class Report(Prediction):
         answers |= {"limits": self.total.limits, "live_bytes": self.trace.live_bytes}
         return json.dumps(answers, default=asdict)
 
+    @no_full_collections()
     def __repr__(self) -> str:
         return display.as_text(outline(self, self.language))
 
+    @no_full_collections()
     def _repr_html_(self) -> str:
         return display.as_html(outline(self, self.language))

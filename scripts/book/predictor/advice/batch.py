@@ -35,12 +35,13 @@ def next_guess(traces: dict[int, Trace], room: float, fits: int, fails: int) -> 
     guess: int | None
     if len(traces) == 1:
         guess = fails // 2 if not fits else 2 * fits
-    elif len(traces) > 6 and fails < 2**40:  # memory is far from a straight line
+    elif len(traces) > 6 and 1.1 * fits < fails < 2**40:  # memory is far from a straight line
         guess = (fits + fails) // 2
     else:
         guess = extrapolated(traces, room)
     if guess is not None and fails > 1.02 * fits and len(traces) > 4:
-        guess = min(guess, fails - max(1, fails // 100))  # or rounding would make it creep
+        # Step over the limit, or rounding and a moving margin would make it creep.
+        guess = min(max(guess, fits + fits // 100), fails - fails // 100)
     return guess if guess is None else min(max(guess, fits + 1), fails - 1)
 
 

@@ -148,6 +148,7 @@ class Shapes:
     # Real storages whose values follow from a choice that `spread_evenly` made up.
     chosen: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
     used_a_choice: bool = False
+    last_call: int | None = None  # is the same for calls that differ only in their values
     beliefs: WeakKeyDictionary[Any, Belief] = field(default_factory=WeakKeyDictionary)
 
     def has_values(self, tensor: Tensor) -> bool:
@@ -166,6 +167,7 @@ class Shapes:
 
     def run(self, op: Op, args: Any, kwargs: dict[str, Any], is_data: bool = False) -> Any:
         """`is_data`: it works on a script's data set, which is computed whatever its size."""
+        self.last_call = None
         if internals.is_view(op):
             return internals.run_view(op, args, kwargs)
         if "device" in kwargs:
@@ -245,15 +247,16 @@ class Shapes:
 
     def blank_results(self, op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
         key = op, signature(args), signature(kwargs.items())
-        if key not in self.seen:
+        if (found := self.seen.get(key)) is None:
             try:
-                self.seen[key] = meta_results(op, args, kwargs)
+                found = self.seen[key] = len(self.seen) + 1, meta_results(op, args, kwargs)
             except RuntimeError:
                 masked = op is not aten.index.Tensor or any(map(is_mask, args[1]))
                 if torch.Tag.dynamic_output_shape in op.tags and masked:
                     raise NeedsValues from None
                 raise
-        return self.seen[key]
+        self.last_call = found[0]
+        return found[1]
 
     def with_checked_indices(self, op: Op, args: Any) -> Any:
         """Use known indices as a kernel would: to refuse a row, or to size a selection."""

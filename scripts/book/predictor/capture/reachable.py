@@ -43,6 +43,8 @@ def items_of(container: Any, kind: Any) -> Place:
     """Through the built-in's own methods: a subclass may forbid changes, or react to them."""
 
     def read() -> list[Any]:
+        if not kind.__len__(container):  # as a module's dozen tables of hooks are
+            return []
         is_mapping = issubclass(kind, dict)
         return list(chain(*kind.items(container)) if is_mapping else kind.__iter__(container))
 
@@ -229,12 +231,14 @@ class Snapshot:
         present = [place.read() for place, _ in self.places]
         try:
             for (place, contents), now in zip(self.places, present, strict=True):
-                if not are_same(wanted := list(map(replaced, contents)), now):
+                if (contents or now) and not are_same(
+                    wanted := list(map(replaced, contents)), now
+                ):
                     place.write(wanted)
             yield
         finally:
             for (place, _), before in zip(self.places, present, strict=True):
-                if not are_same(place.read(), before):
+                if ((now := place.read()) or before) and not are_same(now, before):
                     place.write(before)
 
 

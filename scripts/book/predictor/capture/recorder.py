@@ -19,7 +19,7 @@ from book.predictor.capture.guesses import Belief, Guesses, belief_after
 from book.predictor.capture.internals import FakeTensor, Op, fake_like
 from book.predictor.capture.ledger import Entry, Ledger
 from book.predictor.hardware.machine import Machine
-from book.predictor.trace import LOSS, OPTIMIZER, Cost, Operation, Storage
+from book.predictor.trace import LOSS, OPTIMIZER, PRODUCTS, Cost, Operation, Storage
 
 MAX_OPERATIONS = 250_000  # a training step of a 405B Llama has 30,000
 MAX_FORWARD = 70_000  # so that a step without end is refused in seconds
@@ -52,6 +52,7 @@ class Recorder(internals.DispatchMode):
         self.recomputes = False  # a forward pass ran again during the backward pass
         self.is_training, self.limit = True, MAX_OPERATIONS
         self.has_data = False  # a script's data set is prepared for real
+        self.costs: dict[Any, Cost] = {}
         self.last_sum: tuple[Storage, Storage] | None = None
 
     @contextmanager
@@ -76,6 +77,10 @@ class Recorder(internals.DispatchMode):
         kwargs, name = kwargs or {}, internals.name_of(op)
         if op.namespace == "profiler":
             return op(*args, **kwargs)
+        if name == "detach" and type(args[0]) is FakeTensor:  # autograd's commonest call
+            with internals.no_function_modes():
+                self.current_module()  # which notes who made the newest node
+                return internals.run_view(op, args, kwargs)
         is_whole = torch.is_inference_mode_enabled() and name not in habits.ONE_KERNEL
         if is_whole and (composite := internals.composite_of(op)):
             with self, internals.intercepting():  # nothing has taken it apart yet
@@ -173,7 +178,7 @@ class Recorder(internals.DispatchMode):
         ends = (
             inputs[1::-1] if name == "copy_" else inputs + written if name == "to_copy" else []
         )
-        cost = cost_of(op, args, kwargs, result)
+        cost = self.cost_of(op, args, kwargs, inputs, result)
         if len(ends) == 2 and ledger.of(ends[0]).on_host != ledger.of(ends[1]).on_host:
             name, cost = self.transfer(op, args, kwargs, *ends)
         elif on_host and cost.kind != "view":
@@ -196,6 +201,17 @@ class Recorder(internals.DispatchMode):
         if name == "add" and self.phase == "backward" and not self.modules:
             self.last_sum = ledger.of(args[0]).storage, made[0]
         self.append(name, cost, inputs, written, made)
+
+    def cost_of(
+        self, op: Op, args: Any, kwargs: Any, inputs: list[Tensor], result: Any
+    ) -> Cost:
+        """Layers repeat. But a product's cost in float32 also depends on a switch."""
+        key = self.shapes.last_call and (self.shapes.last_call, len(set(map(id, inputs))))
+        if (cost := self.costs.get(key)) is None:
+            cost = cost_of(op, args, kwargs, result)
+            if key and not (cost.kind in PRODUCTS and cost.dtype == "float32"):
+                self.costs[key] = cost
+        return cost
 
     def transfer(
         self, op: Op, args: Any, kwargs: Any, source: Tensor, target: Tensor
