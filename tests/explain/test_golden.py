@@ -4,6 +4,7 @@ After a change that is meant to alter them, run this file as a script and read t
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,13 @@ def described(name):
 @pytest.mark.parametrize("name", CASES)
 def test_a_trace_and_its_report_are_as_recorded(name):
     assert described(name) == (GOLDEN / f"{name}.txt").read_text("utf-8")
+
+
+def test_the_readmes_example_prints_what_it_shows(capsys):
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    code, shown = re.search(r"(?s)```python\n(.*?)```\s+```text\n(.*?)```", readme).groups()
+    exec(code, {})
+    assert capsys.readouterr().out.startswith(shown)
 
 
 if __name__ == "__main__":
