@@ -26,6 +26,7 @@ def parser() -> argparse.ArgumentParser:
         "status", help="list each machine's current, earlier, stale and missing results"
     )
     add("data", help="download and check the full data sets")
+    add("will-it-fit", help="remake the published tables of the page Will it fit?")
     pdf = add("pdf", help="print a built site to one PDF a language, inside it")
     explain.add_arguments(add("explain", help="predict the time and memory of a model's step"))
     calibrate = add("calibrate", help="measure this machine, for `explain --machine NAME`")
@@ -79,6 +80,10 @@ def run(args: argparse.Namespace) -> None:
         commands.status(project, args.device)
     elif args.command == "data":
         DataSets(project).download()
+    elif args.command == "will-it-fit":
+        from book.will_it_fit.gathering import publish_tables
+
+        publish_tables(project)
     elif args.command == "pdf":
         from book.pdf.printing import print_site
 

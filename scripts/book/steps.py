@@ -1,6 +1,6 @@
 """The one place that puts the steps in order: read, measure, draw, expand, build."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from book.commands import STATES, closing_summary, states_of
@@ -22,6 +22,7 @@ from book.site.reuse import contents_key, remember_site, settings_key, unchanged
 from book.site.serving import serve_site
 from book.snippets.index import SnippetIndex, index_snippets
 from book.snippets.snippet import Snippet
+from book.will_it_fit.gathering import current_tables
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,9 @@ def draw_and_expand(
 ) -> tuple[ExpandedBook, str]:
     own = options.machine or THIS_MACHINE
     results = draw_results(reading.index.project, reading.snippets, own, records).check()
+    if any(d.verb == "fit" for page in every_page(reading.pages) for d in page.directives()):
+        tables = current_tables(reading.index.project, may_trace=not options.machine)
+        results = replace(results, fit_tables=tables)
     counts = ""
     if options.machine:
         measurable = [snippet for snippet in reading.snippets if snippet.needs_record]

@@ -60,6 +60,7 @@ const Numbers = {
   percent: (share) => `${Numbers.show(100 * share)}%`,
   time: (seconds) =>
     Numbers.scaled(seconds, [["h", 3600], ["s", 1], ["ms", 1e-3], ["µs", 1e-6], ["ns", 1e-9]]),
-  bytes: (count) =>
-    Numbers.scaled(count, [["TB", 1e12], ["GB", 1e9], ["MB", 1e6], ["kB", 1e3], ["B", 1]], 4),
+  bytes: (count, digits = 4) =>
+    Numbers.scaled(count, [["TB", 1e12], ["GB", 1e9], ["MB", 1e6], ["kB", 1e3], ["B", 1]], digits),
+  size: (count) => Numbers.bytes(count, 3),
 };

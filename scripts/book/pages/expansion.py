@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from book.errors import BookError, unknown
+from book.pages.calculators.fit import fit
 from book.pages.calculators.forms import calculator, snippets_of_calculator
 from book.pages.labs.links import lab_links
 from book.pages.source.files import page_name
@@ -64,6 +65,8 @@ def snippets_of(directive: Directive, page: Page, index: SnippetIndex) -> Iterab
         return snippets_used(read_lab(index, page.lang, first), index, [])
     if verb == "calculator":
         return snippets_of_calculator(first)
+    if verb == "fit":
+        return []
     if verb == "machines":
         return machine_tables.snippets_of_machines(index, first)
     if verb in WORKSHOP_VERBS:
@@ -165,6 +168,8 @@ class DirectiveExpander:
         verb, (first, *names) = directive.verb, directive.arguments
         if verb == "calculator":
             return html_block(calculator(self.view, first))
+        if verb == "fit":
+            return html_block(fit(self.view, first))
         if verb == "machines":
             return html_block(machine_tables.PARTS[first](self.view))
         if verb == "lab":

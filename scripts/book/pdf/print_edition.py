@@ -14,7 +14,7 @@ from book.site.article import Article
 from book.site.contents import Contents, Item
 
 SCREEN_ONLY = (
-    ".short-link, form.calculator, .headerlink, .definition, .lab-links, "
+    ".short-link, .calculator, .headerlink, .definition, .lab-links, "
     ".footnote-backref, .md-button, img[src$='#only-dark'], .tabbed-set > input, .screen-only"
 )
 SENTENCE_END = re.compile(r".*[.!?](?=\s)", re.DOTALL)

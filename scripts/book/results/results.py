@@ -51,6 +51,7 @@ class Results:
     own_machine: str
     machines: list[str]  # the build's own first
     outcomes: dict[str, list[MachineResult]]  # by snippet, in the order of the machines
+    fit_tables: dict[str, str] = field(default_factory=dict)  # JSON, by model
 
     def on(self, snippet_id: str, machine: str) -> MachineResult | None:
         return next(

@@ -24,6 +24,7 @@ USAGE = {
     "claim": "ID NAME",
     "lab": "NAME",
     "calculator": "NAME",
+    "fit": "PART",
     "machines": "PART",
     "task": "ID",
     "given": "STAGE",

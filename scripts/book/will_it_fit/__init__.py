@@ -1,0 +1,1 @@
+"""The tables behind the page "Will it fit?", made from the predictor's traces."""
