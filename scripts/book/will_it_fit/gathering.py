@@ -1,6 +1,7 @@
 """Each model's table: the published one, or one that today's predictor makes, cached."""
 
 import gc
+import json
 import os
 from contextlib import ExitStack
 from functools import partial
@@ -19,14 +20,15 @@ MOST_PROCESSES, SECONDS_A_MODEL = 4, 600
 DECIDING = (
     *("trace.py", "capture/**/*", "workloads/*", "workloads/hugging_face/*", "passes/*"),
     *("pricing/*", "hardware/machine.py", "hardware/gpus.json", "render/words.py"),
-    *("advice/trust.py", "advice/accuracy.json"),
+    "advice/trust.py",
 )
 
 
 def code_key() -> str:
     files = [path for pattern in DECIDING for path in (PACKAGE / "predictor").glob(pattern)]
     files = [p for p in (*files, *PUBLISHED.parent.glob("*")) if p.suffix in (".py", ".json")]
-    return digest([read_text(path) for path in sorted(files, key=Path.as_posix)])
+    errors = json.loads(read_text(PACKAGE / "predictor/advice/accuracy.json"))["gpu"]
+    return digest([errors, *(read_text(path) for path in sorted(files, key=Path.as_posix))])
 
 
 def published_tables() -> dict[str, str]:
