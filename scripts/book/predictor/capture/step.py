@@ -37,6 +37,7 @@ class Step:
     templates: WeakIdKeyDictionary = field(default_factory=WeakIdKeyDictionary)
     changes: tuple[Callable[[nn.Module], object], ...] = ()  # made to the model before a trace
     parameter_dtype: torch.dtype | None = None  # in which FSDP gathers the weights
+    ends_at_loss: bool = False
     # What earlier traces have found out: of the batch and the values that the step reads; and,
     # by their ids, which of the reader's tensors it uses, and which of those only in the loss.
     known: dict[str, Any] = field(default_factory=dict)

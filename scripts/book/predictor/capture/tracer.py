@@ -84,6 +84,7 @@ def trace_once(
 ) -> Trace:
     recorder = Recorder(machine, guesses)
     recorder.adopt = stand_ins = StandIns(step, recorder, resize)
+    recorder.shapes.seen = step.known.setdefault("shapes", {})
     recorder.is_training = step.loss is not None
     with step.isolated("cpu", stand_ins):
         modules = dict(step.model.named_modules())
@@ -131,7 +132,7 @@ def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, 
 
     with recorder.forward_pass():
         loss = step.forward(recorder.machine.device)
-    if step.loss is None:
+    if step.loss is None or step.ends_at_loss:
         return {}
     recorder.phase = "backward"
     loss.backward()

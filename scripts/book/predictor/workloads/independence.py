@@ -1,7 +1,7 @@
 """Which dimension of the inputs is the batch: the one whose parts do not meet each other.
 
-A dimension is tried by tracing the step at another size. Attention along it makes the work grow
-with its square, a recurrence makes more steps, and a graph's edges do not grow at all.
+A dimension is tried by tracing the forward pass at another size. Attention along it makes the
+work grow with its square, a recurrence makes more steps, and a graph's edges do not grow.
 """
 
 from collections.abc import Callable
@@ -40,7 +40,7 @@ def batch_in(inputs: list[Tensor], traced: Resized) -> Batch | None:
 
 def lengths_in(trace: Trace) -> list[int]:
     """Of the sequences that attention and recurrent layers were given."""
-    forward = [op for op in trace.operations if op.phase == "forward"]
+    forward = trace.operations
     return [op.reads[0].shape[-2] for op in forward if op.cost.kind == "attention"] + [
         op.reads[0].shape[0]
         for op in forward
@@ -61,7 +61,7 @@ def is_sequence(small: Trace, large: Trace, growth: float) -> bool:
 
 def is_independent(small: Trace, large: Trace) -> bool:
     def kernels(trace: Trace) -> int:
-        return sum(op.cost.kind != "view" and op.phase == "forward" for op in trace.operations)
+        return sum(op.cost.kind != "view" for op in trace.operations)
 
     def gathered(trace: Trace) -> tuple[int, int]:
         lookups = [op for op in trace.operations if op.name in ("index", "index_select")]

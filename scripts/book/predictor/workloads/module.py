@@ -14,6 +14,7 @@ from book.predictor.capture.tracer import trace
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.accumulate import accumulated
 from book.predictor.passes.fuse import fused
+from book.predictor.pricing.memory import verdict_on
 from book.predictor.trace import PRODUCTS, Trace
 from book.predictor.workloads import checkpointing
 from book.predictor.workloads.independence import batch_in
@@ -34,7 +35,7 @@ class ModuleStep:
             return Batch.of(self.step.inputs, self.named_dim)
         if "layout" not in self.step.known:  # which every variant of the step shares
             machine = self.traces[0][0] if self.traces else Machine("any", 1, 1)
-            found = batch_in(self.step.inputs, partial(self.resized, machine))
+            found = batch_in(self.step.inputs, partial(self.forward_pass, machine))
             self.step.known["layout"] = found
         return self.step.known["layout"]
 
@@ -54,6 +55,16 @@ class ModuleStep:
         self.traces[2:] = []  # the first, and the one that found the batch, are asked for again
         self.traces.append((machine, resize, traced))
         return traced
+
+    def forward_pass(self, machine: Machine, resize: tuple[Batch, int] | None) -> Trace:
+        """The whole step is traced and kept, unless no search could want it at that size."""
+        is_larger = resize and resize[1] > resize[0].size
+        if is_larger and verdict_on(self.resized(machine, None), machine) != "fits":
+            return trace(replace(self.step, ends_at_loss=True), machine, resize)
+        traced = self.resized(machine, resize)
+        return replace(
+            traced, operations=[o for o in traced.operations if o.phase == "forward"]
+        )
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
         size, resize = batch or self.size, None
