@@ -56,12 +56,13 @@ def main() -> None:
 
 def measure(device: torch.device) -> Data:
     splits = comparison_splits(device)
-    validation = []
+    validation, final_losses = [], []
     for rate in SGD_RATES:  # on a seed of its own, so that a lucky run is not counted twice
         (run,) = over_seeds(partial(fit_with_sgd, splits, rate, cosine=False), range(100, 101))
         validation.append(run["accuracy"])
-    final = [curve[-1] for curve in validation]
-    rate = SGD_RATES[final.index(max(final))]
+        final_losses.append(run["loss"][-1])
+    # By the loss: two rates' accuracies can differ by a couple of images, which is noise.
+    rate = SGD_RATES[final_losses.index(min(final_losses))]
     return split_sizes(splits) | {
         "rates": SGD_RATES,
         "validation": validation,
