@@ -21,6 +21,7 @@ Op = torch._ops.OpOverload
 Key = torch._C.DispatchKey
 aten = torch.ops.aten
 no_function_modes = torch._C.DisableTorchFunction
+multiply_each = torch._foreach_mul_
 takes_a_device = _device._device_constructors
 attention_order = torch._C._get_sdp_priority_order
 is_transformed = torch._C._functorch.is_functorch_wrapped_tensor  # as inside `vmap`

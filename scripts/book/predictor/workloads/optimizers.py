@@ -8,6 +8,7 @@ import torch
 from torch.optim import Optimizer
 
 from book.errors import unknown
+from book.predictor.capture.internals import multiply_each
 from book.predictor.capture.kernel import kernel
 from book.predictor.trace import Cost
 
@@ -60,7 +61,7 @@ def as_in_trainer(name: str, scales_loss: bool) -> MakeOptimizer:
 
         def clip(*_: Any) -> None:
             if scales_loss:
-                torch._foreach_mul_([p.grad for p in trained if p.grad is not None], 2.0**-16)
+                multiply_each([p.grad for p in trained if p.grad is not None], 2.0**-16)
             torch.nn.utils.clip_grad_norm_(trained, 1.0, foreach=True)
 
         optimizer = make(trained)

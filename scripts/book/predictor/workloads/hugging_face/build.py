@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch.utils._pytree import tree_map_only
 
 from book.errors import BookError
+from book.predictor.capture.internals import tree_map_only
 from book.predictor.hardware.machine import Machine
 from book.predictor.workloads.hugging_face.adapters import add_adapters
 from book.predictor.workloads.hugging_face.configuration import Configuration, building

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import torch
-import transformers
 from torch import Tensor
 
 from book.errors import BookError
@@ -24,6 +23,8 @@ def make_generating(model: Any, static_length: int | None) -> None:
 
 
 def two_tokens(model: Any, static_length: int | None, **prompt: Any) -> Any:
+    import transformers  # which a function or a script does without
+
     forward, sample = partial(type(model).forward, model), model.get_submodule(SAMPLER)
     accepted = inspect.signature(forward).parameters
     options: dict[str, Any] = {"use_cache": True}
