@@ -44,7 +44,8 @@ def ddp_step(wrapper: str, sent_after: list[int]) -> Callable[[], None]:
         optimizer.zero_grad()
 
     if wrapper != "alone":
-        model.register_comm_hook(None, send)
+        # DDP inspects a hook's annotations, and refuses postponed ones; a lambda has none.
+        model.register_comm_hook(None, lambda group, bucket: send(group, bucket))
     return step
 
 
@@ -66,7 +67,8 @@ def main() -> None:
         print("This needs torch.distributed, on Linux or macOS.")
         return
     for wrapper, cost in bucket_costs().items():
-        print(wrapper, f"{cost['bytes']:.1f} bytes a parameter, sends at", cost["sent_after"])
+        size, sends = cost["bytes"], cost["sent_after"]
+        print(f"{wrapper}: {size:.1f} bytes a parameter, sends at {sends}")
 
 
 def measure(device: torch.device) -> Data:
