@@ -1,6 +1,7 @@
 """Whatever is kept from an earlier build, the site equals one built from nothing."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -26,7 +27,6 @@ EDITS = [
     ("docs/assets/styles/book.css", "\n", "\n/* new */"),
     ("mkdocs.yml", "toc_depth: 3", "toc_depth: 1"),
     ("snippets/demo/first.py", '"A line"', '"A slope"'),
-    ("snippets/records/mine/demo/first.json", '"count": 3', '"count": 4'),
 ]
 
 
@@ -56,9 +56,11 @@ def test_after_each_kind_of_edit(pages, run, monkeypatch, tmp_path):
     served = []
     steps.serve(pages.project, steps.BuildOptions(machine="mine"), 0)
     served[0]()
-    for change in EDITS:
+    data = pages.record("mine").data | {"count": 4}
+    changes = [partial(edit, pages, *change) for change in EDITS]
+    for change in [*changes, partial(pages.republish, "mine", "demo/first", data=data)]:
         before = contents(pages.site)
-        edit(pages, *change)
+        change()
         run("build", "--machine", "mine")
         kept = contents(pages.site)
         for folder in ("pages", "sites", "templates"):
