@@ -10,12 +10,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from book import explain
 from book.errors import BookError
 from book.predictor.capture.cuda.autocast import POLICIES
-
-
-class Calling(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.forward = function
+from small_models import Calling
 
 
 def meta(*shape, dtype=torch.float32):

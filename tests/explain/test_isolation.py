@@ -15,6 +15,7 @@ from torch import nn
 from book import explain
 from book.predictor.capture import settings
 from book.predictor.hardware.machine import Machine
+from small_models import Net
 
 HERE = Machine("cpu", 1e11, 1e10, 8e9, device="cpu")
 X = torch.randn(8, 8)
@@ -28,17 +29,6 @@ def run(request):
         return report
 
     return run
-
-
-class Net(nn.Module):
-    def __init__(self, then=lambda y: y):
-        super().__init__()
-        self.body = nn.Sequential(nn.Linear(8, 8), nn.BatchNorm1d(8), nn.Dropout())
-        self.then, self.seen = then, []
-
-    def forward(self, x):
-        self.seen.append(random.random())
-        return self.then(self.body(x.mul_(2)))
 
 
 def assert_same(model, before):

@@ -18,6 +18,7 @@ from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import kernel_time
 from book.predictor.trace import Cost, Operation, Storage, Trace
 from explain.gpu_check import float32_as
+from small_models import Calling
 
 DTYPES = torch.float32, torch.half
 
@@ -49,15 +50,6 @@ def test_the_h100s_allocator_is_near_its_record():
 def seconds(model, *shape, dtype=torch.half, machine="a100-80", layout=torch.contiguous_format):
     x = torch.empty(shape, dtype=dtype, device="meta", memory_format=layout)
     return kernel_seconds(explain(model.to(dtype), x, machine=machine))
-
-
-class Calling(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, x):
-        return self.function(x)
 
 
 def test_a_broadcast_costs_its_elements_and_a_plain_kernel_its_bytes():

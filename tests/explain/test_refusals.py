@@ -1,7 +1,5 @@
 """Bad input gets one clear message, and unusual input the right answer."""
 
-import random
-
 import pytest
 import torch
 from torch import nn
@@ -10,17 +8,7 @@ from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from book import explain
 from book.errors import BookError
-
-
-class Net(nn.Module):
-    def __init__(self, then=lambda y: y):
-        super().__init__()
-        self.body = nn.Sequential(nn.Linear(8, 8), nn.BatchNorm1d(8), nn.Dropout())
-        self.then, self.seen = then, []
-
-    def forward(self, x):
-        self.seen.append(random.random())
-        return self.then(self.body(x.mul_(2)))
+from small_models import Net
 
 
 def branch(y):

@@ -10,6 +10,7 @@ from torch import nn
 from book import explain
 from book.predictor.advice import trust
 from book.predictor.hardware.catalogue import GPUS
+from small_models import Calling
 
 
 def mlp(machine="a100-80", dtype=torch.half, rows=16384, **options):
@@ -44,15 +45,6 @@ def test_the_range_grows_as_less_is_known_of_the_card():
 def test_the_range_grows_where_the_host_sets_the_pace():
     small = mlp("h100", rows=1)
     assert "host bound" in small.trust.caveats and width(small) > 1.3 * width(mlp("h100"))
-
-
-class Calling(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, x):
-        return self.function(x)
 
 
 def square(function, dtype, machine="h100"):
