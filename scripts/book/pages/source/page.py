@@ -32,7 +32,6 @@ USAGE = {
     "workshop": "PART",
 }
 INLINE_VERBS = ("value", "claim")
-SNIPPET_VERBS = ("listing", "code", "result", "value", "claim")
 CODE_SPAN = r"(?P<ticks>`+).+?(?P=ticks)"
 # The lookahead leaves LaTeX such as x^{{2}} and {{a} \over b} alone.
 DIRECTIVE = re.compile(

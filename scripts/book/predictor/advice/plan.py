@@ -7,13 +7,13 @@ from typing import Protocol, runtime_checkable
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.passes.shard import STATE
 from book.predictor.pricing.memory import safe_bytes, verdict_on
 from book.predictor.pricing.timing import seconds_of
 from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
 MOST_TRACES = 10
-STATE = ("weights", "gradients", "optimizer")
 RECOMPUTING = 1.2  # checkpointing makes a step at least this much longer
 # These save memory, and cost little or no time.
 ALWAYS = ("half", "autocast", "fused_optimizer", "fsdp")

@@ -140,7 +140,7 @@ class Prediction:
             | known
         )
 
-    @property
+    @cached_property
     def by_phase(self) -> dict[str, Totals]:
         return self.totals_by(lambda operation: operation.phase)
 
@@ -149,7 +149,7 @@ class Prediction:
         """Each module's own operations, without its children's, so that they add up."""
         return self.totals_by(lambda operation: operation.module)
 
-    @property
+    @cached_property
     def by_operation(self) -> dict[str, Totals]:
         return self.totals_by(lambda operation: operation.name)
 

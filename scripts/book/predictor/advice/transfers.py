@@ -26,10 +26,11 @@ def transfers_in(trace: Trace, machine: Machine) -> list[Transfer]:
         if op.line:
             places[op.line, op.name if op.name.startswith("to_") else "wait"].append(number)
     kernels = [kernel_time(op, machine) for op in operations] if places else []
+    every = {number for numbers in places.values() for number in numbers}
 
     def seconds_with(kept: list[int]) -> float:
         changed, times = list(operations), list(kernels)
-        for n in {n for numbers in places.values() for n in numbers}.difference(kept):
+        for n in every.difference(kept):
             changed[n] = replace(changed[n], cost=replace(changed[n].cost, waits=False))
             times[n] = Time() if changed[n].cost.kind == "transfer" else times[n]
         return sum(time.seconds for time in queued(changed, times, machine))
