@@ -75,6 +75,10 @@ def shares_of(trace: Trace, times: list[Time], machine: Machine) -> dict[str, fl
             kind += f" in {precision}"
         shares[kind] += (time.memory + time.arithmetic) / total
         shares["overhead"] += time.overhead / total
+        if op.cost.kind == "recurrent" and machine.is_gpu:
+            # Its price leaves out a launch for each step, so a small share proves nothing.
+            steps = op.reads[0].shape[0] * op.repeats
+            shares["recurrent steps"] += steps * machine.call_seconds / total
     return shares
 
 
