@@ -139,6 +139,7 @@ while True:
         ("raise SystemExit('no such folder')", "status 1 .*\n  no such folder"),
         ("x = 1\nx.y", r"failed: .*no attribute 'y'\n.*line 3: x.y"),
         (BRANCHING, r"needs the values .*\n.*line 6"),
+        ("torch.nn.LazyLinear(3).cuda()", "LazyLinear cannot be traced"),
     ],
 )
 def test_a_script_without_a_steady_update_gets_a_message(run, script, message):

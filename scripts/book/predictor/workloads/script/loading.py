@@ -107,6 +107,12 @@ def patches(recorder: Recorder) -> Patches:
             "torch.distributed cannot be traced: run the script as it would run on one GPU"
         )
 
+    def refuse_lazy(_: Any, module: nn.Module, *__: Any, **___: Any) -> None:
+        raise BookError(
+            f"a script's {type(module).__name__} cannot be traced: "
+            "use the ordinary layer, with the size of its input"
+        )
+
     # transformers is slow to import, so its class is changed if and when a script defines it.
     nn.Module.__init_subclass__ = classmethod(new_class)  # type: ignore[assignment,method-assign]
     found: Patches = {
@@ -114,6 +120,7 @@ def patches(recorder: Recorder) -> Patches:
         "torch.utils.data.DataLoader.__iter__": start_loader,
         "torch.UntypedStorage.data_ptr": address,
         "torch.nn.DataParallel.forward": on_one_gpu,
+        "torch.nn.modules.lazy.LazyModuleMixin.__init__": refuse_lazy,
         "torch.save": save,
         "torch.load": load,
         "torch.distributed.init_process_group": refuse_processes,
