@@ -15,7 +15,7 @@ from book.predictor.hardware.catalogue import GPUS
 from book.predictor.hardware.machine import CALIBRATED, DATA_SHEET, DISTURBED, Machine
 from book.predictor.pricing.gpu import HALVES, precision_of, tensor_rate
 from book.predictor.pricing.timing import Time, kernel_time, queued
-from book.predictor.trace import PRODUCTS, Trace
+from book.predictor.trace import PRODUCTS, Cost, Trace
 
 ACCURACY = Path(__file__).with_name("accuracy.json")  # written by the benchmark
 NEARLY_ALL = 0.9
@@ -62,18 +62,22 @@ def main_precision(trace: Trace, machine: Machine) -> str:
     return max(flops, key=flops.__getitem__, default="float32")
 
 
+def kind_of_work(cost: Cost, machine: Machine) -> str:
+    """Products are told apart by their format."""
+    kind, precision = cost.kind, precision_of(cost, machine)
+    is_emulated = precision == "bfloat16" and machine.is_gpu and not machine.is_ampere
+    if kind in PRODUCTS:
+        return f"{kind} in {'emulation' if is_emulated else format_of(precision)}"
+    is_wide = precision.startswith(("float64", "complex")) and kind != "unknown"
+    return f"{kind} in {precision}" if is_wide else kind
+
+
 def shares_of(trace: Trace, times: list[Time], machine: Machine) -> dict[str, float]:
-    """Of the time, for each kind of operation. Products are told apart by their format."""
+    """Of the time, for each kind of operation."""
     shares: dict[str, float] = defaultdict(float)
     total = sum(time.seconds for time in times) or 1
     for op, time in zip(trace.operations, times, strict=True):
-        kind, precision = op.cost.kind, precision_of(op.cost, machine)
-        is_emulated = precision == "bfloat16" and machine.is_gpu and not machine.is_ampere
-        if kind in PRODUCTS:
-            kind += " in " + ("emulation" if is_emulated else format_of(precision))
-        elif precision.startswith(("float64", "complex")) and kind != "unknown":
-            kind += f" in {precision}"
-        shares[kind] += (time.memory + time.arithmetic) / total
+        shares[kind_of_work(op.cost, machine)] += (time.memory + time.arithmetic) / total
         shares["overhead"] += time.overhead / total
         if op.cost.kind == "recurrent" and machine.is_gpu:
             # Its price leaves out a launch for each step, so a small share proves nothing.
@@ -128,6 +132,32 @@ def doubt_about(machine: Machine, number_format: str, cards: list[str]) -> float
     return UNMEASURED_RATE if DATA_SHEET in sources else UNCHECKED_CARD
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """The checked steps of one kind, as they bear on one machine."""
+
+    checked: dict[str, Any]
+    doubt: float
+    spanned: frozenset[str]  # a range is given if NEARLY_ALL of the time is in these kinds
+
+    @property
+    def spread(self) -> tuple[float, float]:
+        """A range's ends, as multiples of the times with a fast and with a slow host."""
+        low, high = self.checked["spread"]
+        return low / self.doubt, high * self.doubt
+
+
+def evidence_for(kind: str, precision: str, machine: Machine) -> Evidence | None:
+    """`kind` is of the step."""
+    checked = accuracy()["gpu" if machine.is_gpu else "cpu"]["steps"].get(kind)
+    doubt = checked and doubt_about(machine, format_of(precision), checked["cards"])
+    if not doubt:
+        return None
+    # The host's price is the same for every kind of step, so a range can allow for it.
+    spanned = frozenset([*checked["operations"], *["overhead"] * machine.is_gpu])
+    return Evidence(checked, doubt, spanned)
+
+
 def caveats_of(shares: dict[str, float], machine: Machine) -> tuple[str, ...]:
     def matters(word: str) -> bool:
         return sum(share for kind, share in shares.items() if word in kind) > 1 - NEARLY_ALL
@@ -155,22 +185,17 @@ def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
         return Trust(precision, None, None, caveats, time_is="at least")
     if {"busy", "no tensor rate"} & set(caveats):
         return Trust(precision, None, None, caveats, time_is="at most")
-    record = accuracy()["gpu" if machine.is_gpu else "cpu"]
-    checked = record["steps"].get(kind_of(trace, machine))
-    doubt = checked and doubt_about(machine, format_of(precision), checked["cards"])
-    if not doubt:
+    evidence = evidence_for(kind_of(trace, machine), precision, machine)
+    if not evidence or sum(shares[kind] for kind in sorted(evidence.spanned)) < NEARLY_ALL:
         return Trust(precision, None, None, caveats)
+    checked = evidence.checked
     covered = sum(shares[kind] for kind in checked["operations"])
-    # The host's price is the same for every kind of step, so a range can allow for it.
-    spared = shares["overhead"] * (machine.is_gpu and "overhead" not in checked["operations"])
-    if covered + spared < NEARLY_ALL:
-        return Trust(precision, None, None, caveats)
-    (fast, slow), (low, high) = host_range(trace, machine), checked["spread"]
-    is_checked = covered >= NEARLY_ALL and doubt == 1
+    (fast, slow), (low, high) = host_range(trace, machine), evidence.spread
+    is_checked = covered >= NEARLY_ALL and evidence.doubt == 1
     return Trust(
         precision,
         Error(**checked["time"]) if is_checked else None,
         Error(**checked["memory"]) if "memory" in checked else None,
         caveats,
-        (fast * low / doubt, slow * high * doubt),
+        (fast * low, slow * high),
     )

@@ -82,7 +82,7 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
         kind, flops, skipped = product
         moved = sum(map(size_of, read + written))
         if "grouped_mm" in name:
-            moved -= unread_experts(*args[:2])
+            moved -= unread_experts(args[0].shape, args[1].shape, size_of(args[1]))
         flops *= 4 if "complex" in dtype else 1
         tf32 = dtype == "float32" and allows_tf32(kind)
         return Cost(kind, flops, moved, dtype, is_gradient, skipped=skipped, allows_tf32=tf32)
@@ -117,10 +117,10 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
     )
 
 
-def unread_experts(rows: Tensor, experts: Tensor) -> int:
+def unread_experts(rows: tuple[int, ...], experts: tuple[int, ...], size: int) -> int:
     """The bytes of those that no token chose, if the tokens are spread evenly."""
-    idle = max(0, len(experts) - len(rows)) if (rows.dim(), experts.dim()) == (2, 3) else 0
-    return size_of(experts) // len(experts) * idle
+    idle = max(0, experts[0] - rows[0]) if (len(rows), len(experts)) == (2, 3) else 0
+    return size // experts[0] * idle
 
 
 def allows_tf32(kind: str) -> bool:

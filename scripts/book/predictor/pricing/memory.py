@@ -29,6 +29,8 @@ def verdict_on(trace: Trace, machine: Machine) -> str | None:
     """ "fits", "tight" or "no"; None if the size of the memory is not known."""
     if not machine.room_bytes:
         return None
-    if trace.peak_bytes > machine.room_bytes:
-        return "no"
-    return "fits" if trace.peak_bytes <= (safe_bytes(trace, machine) or 0) else "tight"
+    return verdict_at(trace.peak_bytes, safe_bytes(trace, machine) or 0, machine.room_bytes)
+
+
+def verdict_at(peak: float, safe: float, room: float) -> str:
+    return "no" if peak > room else "tight" if peak > safe else "fits"

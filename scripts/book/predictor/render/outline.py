@@ -74,6 +74,11 @@ def time_in_words(report: Prediction, language: str) -> str:
     return say(language, report.trust.time_is, time)
 
 
+def assumptions(assumed: dict[str, str], language: str) -> str:
+    parts = (say(language, f"assumed {name}", value) for name, value in assumed.items())
+    return say(language, "assumed", "; ".join(parts))
+
+
 def findings(report: Prediction, language: str) -> Iterator[str]:
     word, machine = partial(say, language), report.machine
     name = word(f"this {machine.name}") if machine.name in ("cpu", "cuda") else machine.name
@@ -98,8 +103,7 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
         names = ", ".join(name for name, seconds in blame.most_common(3) if seconds)
         share = f"{report.total.limits[bound] / report.seconds:.0%}"
         yield word("bound by", word(bound), share, names)
-    assumed = (word(f"assumed {name}", value) for name, value in report.assumed.items())
-    yield word("assumed", "; ".join(assumed))
+    yield assumptions(report.assumed, language)
     if real := report.measured:
         yield word(
             "measured",

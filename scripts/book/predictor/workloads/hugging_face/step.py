@@ -78,15 +78,22 @@ class HuggingFaceStep:
         )
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
+        return self.shared_out(self.unshared(machine, batch), machine)
+
+    def unshared(self, machine: Machine, batch: int | None = None) -> Trace:
+        """What a device runs, before anything is divided between devices or sent."""
         recipe = replace(self.recipe, batch=batch or self.batch, devices=1)
-        if self.recipe.devices == 1:
-            recipe = replace(recipe, sharding=None)
-        key = recipe, machine.generation
         with warnings.catch_warnings(action="ignore"):  # about calls that the reader never made
             built = self.built(machine)
-            trace = self.keep(key, lambda: whole_trace(built, recipe, machine))
+            if self.recipe.devices == 1 or not built.precision.autocast:  # no dtype changes
+                recipe = replace(recipe, sharding=None)
+            key = recipe, machine.generation
+            return self.keep(key, lambda: whole_trace(built, recipe, machine))
+
+    def shared_out(self, trace: Trace, machine: Machine) -> Trace:
+        built = self.built(machine)
         widened = in_float32(built.model) if built.precision.autocast else ()
-        return sharded(trace, self.recipe.devices, recipe.sharding or "ddp", widened)
+        return sharded(trace, self.recipe.devices, self.recipe.sharding or "ddp", widened)
 
     def runnable(self, machine: Machine) -> ModuleStep | None:
         """The step for a real run, unless a part of the job exists only in traces."""
