@@ -11,6 +11,7 @@ from book.predictor.advice.plan import Plan, plans_for
 from book.predictor.advice.remedies import Remedy, remedies_for
 from book.predictor.advice.transfers import Transfer, transfers_in
 from book.predictor.advice.trust import Trust, trust_in
+from book.predictor.garbage import no_full_collections
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import Time, times_of
@@ -83,6 +84,7 @@ class Prediction:
         return Totals(calls, flops, moved, peak, sum(limits.values()), limits)
 
     @cached_property
+    @no_full_collections()
     def total(self) -> Totals:
         return self.totals_of(list(range(len(self.trace.operations))))
 

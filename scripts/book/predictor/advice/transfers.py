@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from book.predictor.hardware.machine import Machine
-from book.predictor.pricing.timing import Time, kernel_time, queued
+from book.predictor.pricing.timing import Time, kernel_times, queued
 from book.predictor.trace import Trace
 
 LINES = 20  # each is priced by a run of the queue
@@ -25,7 +25,7 @@ def transfers_in(trace: Trace, machine: Machine) -> list[Transfer]:
     for number, op in enumerate(operations):
         if op.line:
             places[op.line, op.name if op.name.startswith("to_") else "wait"].append(number)
-    kernels = [kernel_time(op, machine) for op in operations] if places else []
+    kernels = kernel_times(operations, machine) if places else []
     every = {number for numbers in places.values() for number in numbers}
 
     def seconds_with(kept: list[int]) -> float:

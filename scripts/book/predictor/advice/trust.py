@@ -14,7 +14,7 @@ from typing import Any
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.hardware.machine import CALIBRATED, DATA_SHEET, DISTURBED, Machine
 from book.predictor.pricing.gpu import HALVES, precision_of, tensor_rate
-from book.predictor.pricing.timing import Time, kernel_time, queued
+from book.predictor.pricing.timing import Time, kernel_times, queued
 from book.predictor.trace import PRODUCTS, Cost, Trace
 
 ACCURACY = Path(__file__).with_name("accuracy.json")  # written by the benchmark
@@ -111,7 +111,7 @@ def kind_of(trace: Trace, machine: Machine) -> str:
 def host_range(trace: Trace, machine: Machine) -> tuple[float, float]:
     """The step's time with a fast host and with a slow one. A calibration timed its own."""
     is_known = not machine.is_gpu or machine.sources.get("flops") == CALIBRATED
-    kernels = [kernel_time(operation, machine) for operation in trace.operations]
+    kernels = kernel_times(trace.operations, machine)
     hosts = (
         replace(machine, call_seconds=machine.call_seconds * share)
         for share in ((1, 1) if is_known else HOSTS)

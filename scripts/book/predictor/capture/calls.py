@@ -15,7 +15,7 @@ from torch.overrides import TorchFunctionMode
 
 from book.errors import BookError
 from book.predictor.capture import frames, internals
-from book.predictor.capture.fake import is_small, map_tensors, tensors_in
+from book.predictor.capture.fake import is_small
 from book.predictor.capture.guesses import Belief
 from book.predictor.capture.recorder import Recorder
 
@@ -81,7 +81,7 @@ class Calls(TorchFunctionMode):
     ) -> Any:
         if function in PLAIN and not kwargs:
             return function(self.recorder.own(args[0]), *args[1:])
-        args, kwargs = map_tensors(self.recorder.own, (args, kwargs or {}))
+        args, kwargs, tensors = self.recorder.with_own(args, kwargs or {})
         if function in SEEN_THROUGH:
             with self:
                 return internals.seen_through(function)(*args, **kwargs)
@@ -89,14 +89,13 @@ class Calls(TorchFunctionMode):
             return handler(*args, **kwargs)
         if not self.recorder.machine.is_gpu:
             return function(*args, **kwargs)
-        tensors = tensors_in((*args, *kwargs.values()))
         device = kwargs.get("device")
         if device is None and function in internals.takes_a_device():
             device = internals.default_device()
         if device is None:
             on_host = all(map(self.on_host, tensors))
         else:
-            on_host, kwargs["device"] = self.is_host(device), CPU
+            on_host, kwargs = self.is_host(device), kwargs | {"device": CPU}
         is_pinned = kwargs.pop("pin_memory", False)
         if function in FROM_PYTHON:  # it is built on the host, and then copied
             return self.moved(function(*args, **kwargs), on_host)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from book.predictor.capture.fake import tensors_in
-from book.predictor.capture.internals import Op, is_view, name_of, written_by
+from book.predictor.capture.internals import Op, schema_of
 from book.predictor.trace import Cost
 
 # Kind, FLOP for each element of the largest tensor, and the operations. One FLOP is one
@@ -66,13 +66,14 @@ def size_of(tensor: Tensor) -> int:
 
 
 def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
-    if is_view(op):
+    schema = schema_of(op)
+    if schema.is_view:
         return VIEW
-    name = name_of(op).rstrip("_").removeprefix("new_").removesuffix("_like")
+    name = schema.name.rstrip("_").removeprefix("new_").removesuffix("_like")
     if name in ("empty", "empty_strided"):
         return VIEW
     read = tensors_in((*args, *kwargs.values()))
-    in_place = tensors_in(written_by(op, args, kwargs))
+    in_place = tensors_in(schema.written(args, kwargs))
     written = in_place or tensors_in(result)
     if not written and not read:
         return VIEW

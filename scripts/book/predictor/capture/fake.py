@@ -16,11 +16,18 @@ from torch import Tensor
 
 from book.predictor.capture import internals
 from book.predictor.capture.guesses import Belief, belief_after
-from book.predictor.capture.internals import FakeTensor, NeedsValues, Op, aten, fake_like
+from book.predictor.capture.internals import (
+    FakeTensor,
+    NeedsValues,
+    Op,
+    Schema,
+    aten,
+    fake_like,
+)
 
-READS_VALUES = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 EMBEDDING, INDEX = aten.embedding.default, aten.index.Tensor
 SEQUENCES = (tuple, list)
+SCALARS = {int, float, bool, str, type(None), torch.dtype}  # `isinstance` is slow to say no
 CHOOSES = {"topk", "argmax", "argmin", "max", "min", "sort", "multinomial"}
 
 
@@ -34,6 +41,8 @@ def is_small(tensor: Tensor) -> bool:
 def tensors_in(value: Any) -> list[Tensor]:
     found = []
     for item in value if isinstance(value, SEQUENCES) else (value,):
+        if type(item) in SCALARS:
+            continue
         if isinstance(item, Tensor):
             found.append(item)
         elif isinstance(item, SEQUENCES) and item:
@@ -60,7 +69,9 @@ def signature(values: Any) -> tuple[Any, ...]:
     """All that the shapes of an operation's results can depend on."""
     found: list[Any] = []
     for value in values:
-        if isinstance(value, Tensor):
+        if type(value) in SCALARS:
+            found += type(value), value
+        elif isinstance(value, Tensor):
             found += value.shape, value.stride(), value.dtype
         else:
             found += type(value), signature(value) if isinstance(value, SEQUENCES) else value
@@ -165,19 +176,22 @@ class Shapes:
         """The step's course now depends on their values."""
         self.used_a_choice |= any(t.untyped_storage() in self.chosen for t in tensors)
 
-    def run(self, op: Op, args: Any, kwargs: dict[str, Any], is_data: bool = False) -> Any:
+    def run(
+        self, schema: Schema, args: Any, kwargs: Any, inputs: list[Tensor], is_data: bool
+    ) -> Any:
         """`is_data`: it works on a script's data set, which is computed whatever its size."""
-        self.last_call = None
-        if internals.is_view(op):
+        op, name, self.last_call = schema.op, schema.name, None
+        if schema.is_view:
             return internals.run_view(op, args, kwargs)
         if "device" in kwargs:
-            kwargs = kwargs | {"device": torch.device("cpu"), "pin_memory": None}
-        name, args = internals.name_of(op), self.with_checked_indices(op, args)
-        inputs = tensors_in((*args, *kwargs.values()))
-        unknown = [t for t in inputs if not self.has_values(t)]
-        written = internals.written_by(op, args, kwargs)
+            kwargs = kwargs | {"device": internals.CPU, "pin_memory": None}
+        if op is EMBEDDING or op is INDEX:
+            args = self.with_checked_indices(op, args)
+            inputs = tensors_in(args)
+        unknown = [t for t in inputs if type(t) is FakeTensor or not self.has_values(t)]
+        written = schema.written(args, kwargs)
         if not unknown:
-            reads_values = op is not aten.index.Tensor and READS_VALUES.intersection(op.tags)
+            reads_values = schema.is_sized_by_values and op is not INDEX
             if reads_values:
                 self.look_at(inputs)
             if (
@@ -199,8 +213,9 @@ class Shapes:
             return fake_like(blank(args[0]).new_empty(len(rows), *args[0].shape[2:])), sizes
         if name == "ctc_loss":
             return self.ctc_results(*args[:4])
-        self.spoil(written)
-        if internals.returns_nothing(op):
+        if written:
+            self.spoil(written)
+        if schema.returns_nothing:
             return None
         results = self.blank_results(op, args, kwargs)
         if written and len(written) == len(tensors_in(results)):  # in place, or `out=`
@@ -210,8 +225,10 @@ class Shapes:
             return written[0] if len(written) == 1 else tuple(written)
         if name in CHOOSES:
             return map_tensors(partial(self.choice, op, args, kwargs), results)
-        results = map_tensors(fake_like, results)
-        if isinstance(results, Tensor) and not results.is_floating_point():
+        if not isinstance(results, Tensor):
+            return map_tensors(fake_like, results)
+        results = fake_like(results)
+        if not results.dtype.is_floating_point:
             belief = belief_after(name, list(map(self.belief_in, unknown)) or [Belief()])
             self.beliefs[results.untyped_storage()] = belief
         return results
@@ -246,7 +263,7 @@ class Shapes:
         return fake_like(new(batch)), fake_like(new(batch, frames, 2 * longest + 1))
 
     def blank_results(self, op: Op, args: Any, kwargs: dict[str, Any]) -> Any:
-        key = op, signature(args), signature(kwargs.items())
+        key = id(op), signature(args), signature(kwargs.items()) if kwargs else ()
         if (found := self.seen.get(key)) is None:
             try:
                 found = self.seen[key] = len(self.seen) + 1, meta_results(op, args, kwargs)

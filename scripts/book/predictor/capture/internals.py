@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import FrameType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -20,6 +20,7 @@ __all__ = ["tree_leaves", "tree_map_only"]
 Op = torch._ops.OpOverload
 Key = torch._C.DispatchKey
 aten = torch.ops.aten
+CPU = torch.device("cpu")
 no_function_modes = torch._C.DisableTorchFunction
 multiply_each = torch._foreach_mul_
 takes_a_device = _device._device_constructors
@@ -72,11 +73,7 @@ for _home in (_foreach_utils, import_module("torch.optim.optimizer")):
 
 def fake_like(tensor: Tensor) -> Tensor:
     return Tensor._make_wrapper_subclass(
-        FakeTensor,
-        tensor.shape,
-        tensor.stride(),
-        dtype=tensor.dtype,
-        device=torch.device("cpu"),
+        FakeTensor, tensor.shape, tensor.stride(), dtype=tensor.dtype, device=CPU
     )
 
 
@@ -92,34 +89,63 @@ def unobserved() -> Iterator[None]:
         yield
 
 
+def detached(fake: Tensor) -> Tensor:
+    with no_dispatch():
+        return Tensor._make_subclass(FakeTensor, fake)
+
+
 def run_view(op: Op, args: Any, kwargs: Any) -> Any:
     """A view touches no data, so the CPU's own kernel can take one of a fake tensor."""
-
-    def as_fake(view: Tensor) -> Tensor:
-        return view if view is args[0] else Tensor._make_subclass(FakeTensor, view)
-
+    source = args[0]
     with no_dispatch():
         result = op(*args, **kwargs)
-        if not isinstance(args[0], FakeTensor):
+        if result is source or not isinstance(source, FakeTensor):
             return result
-        return as_fake(result) if torch.is_tensor(result) else list(map(as_fake, result))
+        if isinstance(result, Tensor):
+            return Tensor._make_subclass(FakeTensor, result)
+        return [v if v is source else Tensor._make_subclass(FakeTensor, v) for v in result]
 
 
-@cache
-def is_view(op: Op) -> bool:
-    unmarked = (aten._unsafe_view.default, aten.unsafe_split.Tensor)
-    return op.is_view or torch.Tag.inplace_view in op.tags or op in unmarked
+class Schema(NamedTuple):
+    """What torch says of an operation. Asking it for each call would be slow."""
+
+    op: Op
+    name: str  # `aten::_softmax` is "softmax"; one of another library keeps its prefix
+    namespace: str
+    is_view: bool
+    gives_a_value: bool
+    is_sized_by_values: bool
+    returns_nothing: bool
+    written_places: list[tuple[int, str]]
+
+    def written(self, args: Any, kwargs: Any) -> list[Any]:
+        """The arguments that it changes in place."""
+        places = self.written_places
+        return places and [args[i] if i < len(args) else kwargs.get(key) for i, key in places]
 
 
-@cache
-def gives_a_value(op: Op) -> bool:
-    return torch.Tag.data_dependent_output in op.tags
+SCHEMAS: dict[int, Schema] = {}  # by id, since an operation's hash is computed in Python
 
 
-@cache
+def schema_of(op: Op) -> Schema:
+    if id(op) not in SCHEMAS:
+        unmarked = (aten._unsafe_view.default, aten.unsafe_split.Tensor)
+        arguments = enumerate(op._schema.arguments)
+        SCHEMAS[id(op)] = Schema(
+            op,
+            op._schema.name.removeprefix("aten::").lstrip("_"),
+            op.namespace,
+            op.is_view or torch.Tag.inplace_view in op.tags or op in unmarked,
+            torch.Tag.data_dependent_output in op.tags,
+            torch.Tag.dynamic_output_shape in op.tags,
+            not op._schema.returns,
+            [(i, a.name) for i, a in arguments if a.alias_info and a.alias_info.is_write],
+        )
+    return SCHEMAS[id(op)]
+
+
 def name_of(op: Op) -> str:
-    """`aten::_softmax` is "softmax"; an operation of another library keeps its prefix."""
-    return op._schema.name.removeprefix("aten::").lstrip("_")
+    return schema_of(op).name
 
 
 def overloads(name: str) -> list[Op]:
@@ -137,26 +163,10 @@ def has_kernel(op: Op, key: str) -> bool:
     return torch._C._dispatch_has_kernel_for_dispatch_key(op.name(), key)
 
 
-def written_by(op: Op, args: Any, kwargs: Any) -> list[Any]:
-    """The arguments that the operation changes in place."""
-    return [args[i] if i < len(args) else kwargs.get(name) for i, name in _written_places(op)]
-
-
-@cache
-def _written_places(op: Op) -> list[tuple[int, str]]:
-    arguments = enumerate(op._schema.arguments)
-    return [(i, a.name) for i, a in arguments if a.alias_info and a.alias_info.is_write]
-
-
 def by_name(op: Op, args: Any, kwargs: Any) -> dict[str, Any]:
     """All of an operation's arguments, defaults included."""
     defaults = {a.name: a.default_value for a in op._schema.arguments}
     return defaults | dict(zip(defaults, args, strict=False)) | kwargs
-
-
-@cache
-def returns_nothing(op: Op) -> bool:
-    return not op._schema.returns
 
 
 def composite_of(op: Op) -> Callable[..., Any] | None:

@@ -28,6 +28,7 @@ from book.predictor.capture.settings import CACHED
 
 UNSET = object()
 ATOMS = {type(None), bool, int, float, complex, str, bytes, CodeType, FrameType, object}
+CONTAINERS = (OrderedDict, dict, list, set, deque)
 # Other threads use their objects while we run, so these are never put back.
 LIVE = {"logging", "threading", "asyncio", "concurrent", "multiprocessing", "queue", "socket"}
 LIVE |= {"IPython", "ipykernel", "_pytest", "tqdm", "wandb", "tensorboard"}
@@ -43,8 +44,6 @@ def items_of(container: Any, kind: Any) -> Place:
     """Through the built-in's own methods: a subclass may forbid changes, or react to them."""
 
     def read() -> list[Any]:
-        if not kind.__len__(container):  # as a module's dozen tables of hooks are
-            return []
         is_mapping = issubclass(kind, dict)
         return list(chain(*kind.items(container)) if is_mapping else kind.__iter__(container))
 
@@ -120,6 +119,7 @@ def slots_of(kind: type) -> list[str]:
 class Snapshot:
     def __init__(self, model: nn.Module) -> None:
         self.places: list[tuple[Place, list[Any]]] = []
+        self.empty: list[Any] = []  # most containers, as a module has a dozen tables of hooks
         self.seen: dict[int, Any] = {}
         self.modules: list[nn.Module] = []
         # Of an installed library, only the files that define the model's layers are followed.
@@ -145,6 +145,9 @@ class Snapshot:
             if issubclass(kind, Tensor):
                 tensors.append(thing)
                 pending += [*chain(*internals.hooks_of(thing)), *vars(thing).values()]
+            elif kind in CONTAINERS and not thing:
+                self.empty.append(thing)
+                pending += [vars(thing)] if kind is OrderedDict else []
             elif str(kind.__module__).partition(".")[0] not in LIVE:
                 places, others = self.inside(thing, kind)
                 pending += reversed(others)
@@ -188,7 +191,7 @@ class Snapshot:
         if issubclass(kind, nn.Module):
             self.modules.append(thing)
         places = [attributes(thing, slots_of(kind))] if slots_of(kind) else []
-        bases = [b for b in (OrderedDict, dict, list, set, deque) if issubclass(kind, b)]
+        bases = [b for b in CONTAINERS if issubclass(kind, b)]
         places += [items_of(thing, base) for base in bases[:1]]
         if kind in (dict, list, set):
             return places, []
@@ -214,7 +217,7 @@ class Snapshot:
 
         def replaced(thing: Any) -> Any:
             kind = type(thing)
-            if kind in ATOMS:
+            if kind in ATOMS or kind in CONTAINERS:
                 return thing
             if issubclass(kind, Tensor):
                 return convert(thing)
@@ -228,17 +231,19 @@ class Snapshot:
                 return io.StringIO() if issubclass(kind, io.TextIOBase) else io.BytesIO()
             return thing
 
-        present = [place.read() for place, _ in self.places]
+        filled = filter(None, self.empty)  # since the walk
+        places = self.places + [(items_of(each, type(each)), []) for each in filled]
+        present = [place.read() for place, _ in places]
         try:
-            for (place, contents), now in zip(self.places, present, strict=True):
-                if (contents or now) and not are_same(
-                    wanted := list(map(replaced, contents)), now
-                ):
+            for (place, contents), now in zip(places, present, strict=True):
+                if not are_same(wanted := list(map(replaced, contents)), now):
                     place.write(wanted)
             yield
         finally:
-            for (place, _), before in zip(self.places, present, strict=True):
-                if ((now := place.read()) or before) and not are_same(now, before):
+            for container in filter(None, self.empty):
+                container.clear()
+            for (place, _), before in zip(places, present, strict=True):
+                if not are_same(place.read(), before):
                     place.write(before)
 
 

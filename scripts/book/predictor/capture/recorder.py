@@ -12,11 +12,11 @@ from torch import Tensor
 from book.errors import BookError
 from book.predictor import trace
 from book.predictor.capture import cpu, frames, internals
-from book.predictor.capture.costs import cost_of
+from book.predictor.capture.costs import VIEW, allows_tf32, cost_of
 from book.predictor.capture.cuda import habits
 from book.predictor.capture.fake import Shapes, map_tensors, tensors_in
 from book.predictor.capture.guesses import Belief, Guesses, belief_after
-from book.predictor.capture.internals import FakeTensor, Op, fake_like
+from book.predictor.capture.internals import FakeTensor, Op, Schema, fake_like
 from book.predictor.capture.ledger import Entry, Ledger
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import LOSS, OPTIMIZER, PRODUCTS, Cost, Operation, Storage
@@ -34,6 +34,10 @@ ACTIVE: ContextVar["Recorder"] = ContextVar("recorder")
 
 class TooLong(BaseException):
     """Not an `Exception`, which the code that is being traced might swallow."""
+
+
+def is_operand(tensor: Tensor, cost: Cost) -> bool:
+    return cost.kind != "fill" and tensor.is_floating_point() and tensor.dim() > 0
 
 
 class Recorder(internals.DispatchMode):
@@ -69,25 +73,35 @@ class Recorder(internals.DispatchMode):
             raise BookError("sparse tensors cannot be traced: use dense ones")
         return tensor if self.ledger.find(tensor) else self.adopt(tensor)
 
+    def with_own(self, args: Any, kwargs: Any) -> tuple[Any, Any, list[Tensor]]:
+        """A call's arguments with the trace's tensors, and a list of those."""
+        tensors = tensors_in((*args, *kwargs.values()) if kwargs else args)
+        for tensor in tensors:
+            if type(tensor) is not FakeTensor and self.own(tensor) is not tensor:
+                args, kwargs = map_tensors(self.own, (args, kwargs))
+                return args, kwargs, list(map(self.own, tensors))
+        return args, kwargs, tensors
+
     def as_data(self, tensor: Tensor) -> Tensor:
         self.allocate(tensor, "", on_host=self.machine.is_gpu)
         return tensor
 
     def __torch_dispatch__(self, op: Op, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, name = kwargs or {}, internals.name_of(op)
-        if op.namespace == "profiler":
+        kwargs, schema = kwargs or {}, internals.schema_of(op)
+        name = schema.name
+        if schema.namespace == "profiler":
             return op(*args, **kwargs)
         if name == "detach" and type(args[0]) is FakeTensor:  # autograd's commonest call
             with internals.no_function_modes():
                 self.current_module()  # which notes who made the newest node
-                return internals.run_view(op, args, kwargs)
+                return internals.detached(args[0])
         is_whole = torch.is_inference_mode_enabled() and name not in habits.ONE_KERNEL
         if is_whole and (composite := internals.composite_of(op)):
             with self, internals.intercepting():  # nothing has taken it apart yet
                 return composite(*args, **kwargs)
         if "sparse" in name:
             raise BookError("sparse tensors cannot be traced: use dense ones")
-        if "c10d" in op.namespace:
+        if "c10d" in schema.namespace:
             raise BookError(
                 "torch.distributed cannot be traced: explain the step of one process, "
                 "and give `devices` and `sharding`"
@@ -97,20 +111,17 @@ class Recorder(internals.DispatchMode):
                 result = args[0].clone()
                 self.allocate(result, self.current_module()[0], self.machine.is_gpu)
                 return result
-            inputs = tensors_in((*args, *kwargs.values()))
-            if any(self.own(tensor) is not tensor for tensor in inputs):
-                args, kwargs = map_tensors(self.own, (args, kwargs))
-                inputs = list(map(self.own, inputs))
-            if internals.gives_a_value(op):
+            args, kwargs, inputs = self.with_own(args, kwargs)
+            if schema.gives_a_value:
                 return self.value_of(op, args, kwargs)
             on_host = self.machine.is_gpu and self.runs_on_host(inputs)
             is_data = self.has_data and on_host and bool(inputs)
             if name == "index":
                 self.assume_none_is_padding(args[1])
-            result = self.shapes.run(op, args, kwargs, is_data)
+            result = self.shapes.run(schema, args, kwargs, inputs, is_data)
             if name == "mkldnn_rnn_layer" and self.is_training:
                 result = (*result[:3], fake_like(cpu.lstm_workspace(args[0], args[10])))
-            self.record(op, args, kwargs, inputs, result, on_host)
+            self.record(schema, args, kwargs, inputs, result, on_host)
         return result
 
     def assume_none_is_padding(self, indices: list[Tensor | None]) -> None:
@@ -162,23 +173,22 @@ class Recorder(internals.DispatchMode):
         return entry
 
     def record(
-        self, op: Op, args: Any, kwargs: Any, inputs: list[Tensor], result: Any, on_host: bool
+        self, schema: Schema, args: Any, kwargs: Any, inputs: Any, result: Any, on_host: bool
     ) -> None:
-        ledger, name, module = self.ledger, internals.name_of(op), self.current_module()[0]
+        ledger, op, name, module = self.ledger, schema.op, schema.name, self.current_module()[0]
+        results = [result] if type(result) is FakeTensor else tensors_in(result)
         self.settle_last_sum()
-        fresh = [t for t in tensors_in(result) if not ledger.find(t)]
-        if name == "pack_padded_sequence":
-            self.allocate(
-                fresh.pop(), module, self.machine.is_gpu
-            )  # its sizes stay on the host
-        made = [self.allocate(tensor, module, on_host).storage for tensor in fresh]
+        fresh = [t for t in results if not ledger.find(t)]
+        if name == "pack_padded_sequence":  # its sizes stay on the host
+            self.allocate(fresh.pop(), module, self.machine.is_gpu)
+        made = fresh and [self.allocate(tensor, module, on_host).storage for tensor in fresh]
         if name in BOOKKEEPING:
             return
-        written = tensors_in(internals.written_by(op, args, kwargs) or result)
+        written = tensors_in(schema.written(args, kwargs)) if schema.written_places else results
         ends = (
             inputs[1::-1] if name == "copy_" else inputs + written if name == "to_copy" else []
         )
-        cost = self.cost_of(op, args, kwargs, inputs, result)
+        cost = VIEW if schema.is_view else self.cost_of(op, args, kwargs, inputs, result)
         if len(ends) == 2 and ledger.of(ends[0]).on_host != ledger.of(ends[1]).on_host:
             name, cost = self.transfer(op, args, kwargs, *ends)
         elif on_host and cost.kind != "view":
@@ -187,11 +197,10 @@ class Recorder(internals.DispatchMode):
             for tensor in inputs:
                 # A model that was written for the CPU may leave out `device=`.
                 entry = ledger.of(tensor)
-                is_operand = cost.kind != "fill" and tensor.is_floating_point() and tensor.dim()
-                if is_operand or not entry.on_host:
+                if not entry.on_host or is_operand(tensor, cost):
                     entry.charge()
             if self.machine.is_gpu:
-                cost = habits.adjusted(cost, op, args, self.machine)
+                cost = habits.adjusted(cost, schema, args, self.machine)
                 scratch = habits.scratch_bytes(self.machine, name, args)
             else:
                 scratch = cpu.scratch_bytes(name, args, result)
@@ -207,9 +216,11 @@ class Recorder(internals.DispatchMode):
     ) -> Cost:
         """Layers repeat. But a product's cost in float32 also depends on a switch."""
         key = self.shapes.last_call and (self.shapes.last_call, len(set(map(id, inputs))))
-        if (cost := self.costs.get(key)) is None:
+        cost = self.costs.get(key)
+        has_switch = cost and cost.kind in PRODUCTS and cost.dtype == "float32"
+        if not cost or has_switch and cost.allows_tf32 != allows_tf32(cost.kind):
             cost = cost_of(op, args, kwargs, result)
-            if key and not (cost.kind in PRODUCTS and cost.dtype == "float32"):
+            if key:
                 self.costs[key] = cost
         return cost
 
@@ -234,27 +245,20 @@ class Recorder(internals.DispatchMode):
         module, compiled = self.current_module()
         line = str(frames.caller()) if cost.waits or cost.kind == "transfer" else ""
         tensors = self.described(reads), self.described(writes)
-        sizes = tuple(storage.bytes for storage in made)
-        self.operations.append(
-            Operation(
-                name, self.phase, module, cost, *tensors, sizes, compiled=compiled, line=line
-            )
+        sizes = tuple([storage.bytes for storage in made]) if made else ()
+        operation = Operation(
+            name, self.phase, module, cost, *tensors, sizes, 1, compiled, line
         )
+        self.operations.append(operation)
         self.ledger.now += 1
 
     def described(self, tensors: list[Tensor]) -> tuple[trace.Tensor, ...]:
-        alive, make = self.ledger.alive, trace.Tensor
-        return tuple(
-            [
-                make(
-                    alive[id(t.untyped_storage())].number,
-                    tuple(t.shape),
-                    t.stride(),
-                    *TYPES[t.dtype],
-                )
-                for t in tensors
-            ]
-        )
+        alive, found = self.ledger.alive, []
+        for t in tensors:
+            number, (dtype, size) = alive[id(t.untyped_storage())].number, TYPES[t.dtype]
+            fields = number, tuple(t.shape), t.stride(), dtype, size
+            found.append(tuple.__new__(trace.Tensor, fields))  # quicker than its constructor
+        return tuple(found)
 
     def settle_last_sum(self) -> None:
         """Autograd adds two gradients in place if it can, but not while a mode watches."""

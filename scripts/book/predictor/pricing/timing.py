@@ -1,9 +1,9 @@
 """The iron law, one operation at a time: overhead, memory and arithmetic."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
+from typing import NamedTuple
 
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing import cpu
@@ -18,8 +18,7 @@ LINK_LATENCY = 15e-6  # of a collective on a few bytes: 5 to 25 µs in aiconfigu
 LISTED_TENSOR = 0.1  # of a call, for each tensor of an operation that takes a list of them
 
 
-@dataclass(frozen=True)
-class Time:
+class Time(NamedTuple):
     overhead: float = 0.0
     memory: float = 0.0  # and any other moving of bytes: to the host, or between devices
     arithmetic: float = 0.0
@@ -84,10 +83,23 @@ def kernel_time(operation: Operation, machine: Machine) -> Time:
     return Time(overhead, memory, arithmetic)
 
 
+def kernel_times(operations: list[Operation], machine: Machine) -> list[Time]:
+    """Layers repeat, and a kernel's time does not depend on its module or its storages."""
+    known: dict[object, Time] = {}
+    times, nothing = [], Time()
+    for op in operations:
+        if machine.is_gpu and op.cost.kind in NO_KERNEL:
+            times.append(nothing)
+            continue
+        layouts = [tensor[1:] for tensor in op.reads + op.writes]
+        key = op.name, op.phase, op.cost, op.compiled, op.allocated, len(op.reads), *layouts
+        times.append(known.get(key) or known.setdefault(key, kernel_time(op, machine)))
+    return times
+
+
 def times_of(operations: list[Operation], machine: Machine) -> list[Time]:
     """What each operation adds to the step, with all of its repeats."""
-    kernels = [kernel_time(operation, machine) for operation in operations]
-    return queued(operations, kernels, machine)
+    return queued(operations, kernel_times(operations, machine), machine)
 
 
 def queued(

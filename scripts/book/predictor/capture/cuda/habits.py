@@ -3,18 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-import torch
-
 from book.predictor.capture.fake import is_mask
-from book.predictor.capture.internals import Op, name_of
+from book.predictor.capture.internals import Schema
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import Cost
 
 ONE_KERNEL = {"fused_rms_norm"}  # which the CPU builds from other operations
 
 
-def adjusted(cost: Cost, op: Op, args: Any, machine: Machine) -> Cost:
-    name = name_of(op)
+def adjusted(cost: Cost, schema: Schema, args: Any, machine: Machine) -> Cost:
+    name = schema.name
     if "grouped_mm" in name:  # one kernel only for bfloat16 on Hopper and Blackwell
         if name == "grouped_mm" and cost.dtype == "bfloat16" and 9 <= machine.capability < 11:
             return cost
@@ -23,8 +21,7 @@ def adjusted(cost: Cost, op: Op, args: Any, machine: Machine) -> Cost:
     if name == "index" or name.startswith("index_put") and args[2].numel() > 1:
         return replace(cost, waits=any(map(is_mask, args[1])))
     # The host must learn the size of the result before it can allocate it.
-    is_sized_by_values = torch.Tag.dynamic_output_shape in op.tags
-    return replace(cost, waits=True) if is_sized_by_values else cost
+    return replace(cost, waits=True) if schema.is_sized_by_values else cost
 
 
 def scratch_bytes(machine: Machine, name: str, args: Any) -> int:
