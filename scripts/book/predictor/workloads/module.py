@@ -17,6 +17,7 @@ from book.predictor.passes.fuse import fused
 from book.predictor.pricing.memory import verdict_on
 from book.predictor.trace import PRODUCTS, Trace
 from book.predictor.workloads import checkpointing
+from book.predictor.workloads.choices import half_dtype, micro_batches
 from book.predictor.workloads.independence import batch_in
 
 
@@ -81,7 +82,7 @@ class ModuleStep:
         step, batch = self.step, self.batch
         dtypes = {op.cost.dtype for op in base.operations if op.cost.kind in PRODUCTS}
         if step.autocast is None and dtypes == {"float32"}:
-            half = "float16" if machine.is_gpu and not machine.is_ampere else "bfloat16"
+            half = half_dtype(machine)
             yield "autocast", half, self.changed(autocast=getattr(torch, half))
         if step.loss and checkpointing.would_help(base):
             yield (
@@ -90,8 +91,7 @@ class ModuleStep:
                 self.changed(changes=(*step.changes, checkpointing.turn_on)),
             )
         if step.loss and batch and batch > 1:
-            parts = next(n for n in (4, 2, 3, batch) if batch % n == 0)
-            micro = self.split(parts)
+            micro = self.split(micro_batches(batch))
             yield "accumulation", f"{micro.accumulate} × {micro.size}", micro
         name, _, variant = base.assumed.get("optimizer", "").partition(", ")
         if name in ("Adam", "AdamW", "SGD") and variant != "fused":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.workloads.choices import half_dtype
 
 LARGEST = {"batch": 2**24, "length": 2**24, "generate": 2**24, "accumulate": 2**24}
 LARGEST |= {"lora": 4096, "devices": 1024, "image_size": 2**14, "seconds": 36000}
@@ -74,10 +75,8 @@ def precision_for(
     recipe: Recipe, saved: str, is_quantized: bool, machine: Machine
 ) -> Precision:
     """The dtype that the model was `saved` in, wherever the job works in it on this card."""
-    has_bfloat16 = machine.is_ampere or not machine.is_gpu
-    half = "bfloat16" if has_bfloat16 else "float16"
-    weights = recipe.dtype or saved
-    is_emulated = weights == "bfloat16" and not has_bfloat16
+    half, weights = half_dtype(machine), recipe.dtype or saved
+    is_emulated = weights == "bfloat16" and half == "float16"
     if not recipe.dtype and (is_emulated or is_quantized and weights == "float32"):
         weights = half
     if not recipe.train or weights == "float32":

@@ -9,6 +9,7 @@ from book.errors import BookError
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.shard import sharded
 from book.predictor.trace import Trace
+from book.predictor.workloads.choices import half_dtype, micro_batches
 from book.predictor.workloads.hugging_face.build import Built, build
 from book.predictor.workloads.hugging_face.configuration import (
     Configuration,
@@ -108,7 +109,7 @@ class HuggingFaceStep:
     ) -> Iterator[tuple[str, str, "HuggingFaceStep"]]:
         recipe, built = self.recipe, self.built(machine)
         if built.precision.weights == "float32" and not built.precision.autocast:
-            half = "float16" if machine.is_gpu and not machine.is_ampere else "bfloat16"
+            half = half_dtype(machine)
             if recipe.train:
                 yield "autocast", half, self.changed(autocast=half)
             else:
@@ -116,7 +117,7 @@ class HuggingFaceStep:
         if recipe.train and not recipe.checkpointing and supports_checkpointing(built.model):
             yield "checkpointing", "", self.changed(checkpointing=True)
         if recipe.train and self.batch > 1:
-            parts = next(n for n in (4, 2, 3, self.batch) if self.batch % n == 0)
+            parts = micro_batches(self.batch)
             yield "accumulation", f"{parts} × {self.batch // parts}", self.split(parts)
         if recipe.generate and not recipe.compile and machine.is_gpu:
             yield "static_cache", "", self.changed(compile=True)
