@@ -75,7 +75,7 @@ TEXT = {
         "rộng hơn cần dùng. Số liệu được tính từ hình dạng các tensor của mô-đun, không phải "
         "đo trên vi điều khiển.",
         "alt": "Flash và RAM của hai mô hình ở FP32 và INT8, theo phần trăm so với giới hạn.",
-        "layers": "tầng|đầu ra|tham số|phép nhân-cộng|giá trị trong RAM",
+        "layers": "tầng|đầu ra|số tham số|số phép nhân-cộng|số giá trị trong RAM",
         "verdicts": "số kênh|kiểu dữ liệu|flash|mức RAM cao nhất|có vừa bộ nhớ không",
         "answers": "không|vừa",
         "channels": "kênh",

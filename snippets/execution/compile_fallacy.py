@@ -30,7 +30,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Một buổi sửa mã với ResNet-50 trong từng trường hợp, "
+        "caption": "Thời gian của một buổi sửa mã ResNet-50, tính cho từng trường hợp "
         "theo số liệu giả định.",
         "header": "tổng số ảnh|số lần biên dịch|chạy tức thời|có biên dịch|lâu gấp",
     },

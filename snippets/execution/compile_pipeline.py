@@ -15,7 +15,7 @@ TEXT = {
         "guards": "kiểm tra guard",
         "run": "chạy các kernel",
         "dynamo": "Dynamo\nbytecode → đồ thị, guard",
-        "aot": "AOTAutograd\nphép ATen, lượt ngược",
+        "aot": "AOTAutograd\nphép toán ATen, lượt ngược",
         "inductor": "Inductor\nhợp nhất, sinh C++/Triton",
         "cache": "lưu mã đã biên dịch",
         "pass": "đạt",

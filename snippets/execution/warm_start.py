@@ -80,8 +80,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Lần gọi đầu tiên khi bộ nhớ đệm biên dịch đã ấm, đo một lần trong một "
-        "tiến trình mới.",
+        "caption": "Lần gọi đầu tiên khi có sẵn bộ nhớ đệm biên dịch, đo một lần trong "
+        "một tiến trình mới.",
         "header": "khoản|thời gian",
         "imports": "import trình biên dịch",
         "setup": "khởi tạo, mỗi tiến trình một lần",

@@ -28,7 +28,7 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Tốc độ nhân ma trận tính bằng TFLOP/s, băng thông bằng GB/s, bộ nhớ bằng "
-        "GB. Dấu † đánh dấu con số suy ra từ bảng thông số, chưa có số đo.",
+        "GB. Số có dấu † được suy ra từ bảng thông số chứ không phải số đo.",
         "header": "GPU|FP32|TF32|16 bit|Băng thông|Bộ nhớ|Dành cho tensor",
     },
     "en": {

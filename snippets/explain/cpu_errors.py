@@ -18,9 +18,9 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Số đo, và sai số của từng công cụ. Máy đo: {machine}; số luồng: {threads}.",
+        "caption": "Số đo trên {machine} ({threads} luồng), và sai số của từng công cụ.",
         "busy": " Lúc đo có chương trình khác đang chạy, nên thời gian không đáng tin.",
-        "header": "Mạng|Bước|Thời gian|`explain`|Bộ nhớ|`explain`|`MemTracker`|`torchinfo`",
+        "header": "Mạng|Loại bước|Thời gian|`explain`|Bộ nhớ|`explain`|`MemTracker`|`torchinfo`",
         "steps": "suy luận|huấn luyện",
     },
     "en": {

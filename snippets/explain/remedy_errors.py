@@ -11,7 +11,10 @@ CHANGES = {
     "torch's norm and GELU": ("+ LayerNorm và GELU của torch", "+ torch's LayerNorm and GELU"),
     "fused attention": ("+ attention hợp nhất", "+ fused attention"),
     "compiled": ("+ biên dịch", "+ compiling"),
-    "aligned vocabulary": ("+ từ vựng là bội của 64", "+ a vocabulary in multiples of 64"),
+    "aligned vocabulary": (
+        "+ cỡ bộ từ vựng là bội của 64",
+        "+ a vocabulary in multiples of 64",
+    ),
     "batch of 32": ("+ batch 32 thay cho 8", "+ a batch of 32, for 8"),
     "torchtune compiled": ("Llama 3B: biên dịch", "Llama 3B: compiling"),
     "torchtune checkpointed": ("+ lưu điểm kích hoạt", "+ checkpointing"),

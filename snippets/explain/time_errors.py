@@ -10,7 +10,11 @@ KINDS = {
     "llama, LoRA": (0.10, "Llama: LoRA", "Llama: LoRA"),
     "QLoRA": (None, "Llama: QLoRA", "Llama: QLoRA"),
     "generating": (None, "Llama: sinh văn bản", "Llama: generating"),
-    "generating, compiled": (None, "Llama: sinh, đã biên dịch", "Llama: generating, compiled"),
+    "generating, compiled": (
+        None,
+        "Llama: sinh văn bản, đã biên dịch",
+        "Llama: generating, compiled",
+    ),
     "FSDP on eight GPUs": (None, "MPT: FSDP trên tám GPU", "MPT: FSDP on eight GPUs"),
     "transformers, training": (0.15, "Transformer: huấn luyện", "Transformers: training"),
     "transformers, compiled": (None, "Transformer: đã biên dịch", "Transformers: compiled"),
@@ -44,9 +48,10 @@ def summary(data: Data) -> dict[str, Value]:
 TEXT = {
     "vi": {
         "caption": "Sai số trung bình về thời gian của roofline đơn giản và của `explain`. Hai "
-        "cột cuối nói về `seconds_range`: tỷ lệ số đo nằm trong khoảng, và trung vị của cận "
-        "trên chia cận dưới.",
-        "header": "Bước|Số lượt|Roofline|`explain`|Mục tiêu|Lệch nhất|Trong khoảng|Độ rộng",
+        "cột cuối nói về `seconds_range`: tỷ lệ số đo nằm trong khoảng, và trung vị của tỷ số "
+        "giữa cận trên và cận dưới.",
+        "header": "Loại bước|Số lượt chạy|Roofline|`explain`|Mục tiêu|Lệch nhiều nhất|"
+        "Nằm trong khoảng|Độ rộng khoảng",
     },
     "en": {
         "caption": "The mean error of the time, for a plain roofline and for `explain`. The "

@@ -7,7 +7,7 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Framework như một trình biên dịch: nhận mô hình, trả ra lịch chạy kernel.",
+        "caption": "Framework như một trình biên dịch: nhận mô hình, tạo ra lịch chạy kernel.",
         "alt": "Mô hình đi qua ba bài toán để thành lịch chạy kernel trên phần cứng.",
         "model": "Mô hình: loss = f(x, w)",
         "execution": "Thực thi\nchạy lúc nào?",

@@ -99,8 +99,8 @@ TEXT = {
     "vi": {
         "caption": "Lượng bộ nhớ lớn nhất mà autograd giữ, dù ta không hề chạy lượt ngược.",
         "alt": "Bộ nhớ tăng tuyến tính theo số ảnh khi cộng dồn tensor mà không có no_grad.",
-        "tensors": "cộng tensor",
-        "floats": "cộng .item()",
+        "tensors": "cộng dồn tensor",
+        "floats": "cộng dồn .item()",
         "no_grad": "trong no_grad",
         "predicted": "dự đoán",
         "images": "số ảnh đã đánh giá",

@@ -31,11 +31,11 @@ TEXT = {
         "caption": "Năm hàm mất mát. Cột cuối là giá trị mà torch tính được cho ví dụ bên "
         "cạnh, khi mọi đầu ra của mô hình bằng 0.",
         "header": "Hàm|Bài toán|Nhận vào|Ví dụ|Mất mát",
-        "MSELoss": "hồi quy|giá trị dự đoán|đích 1, 1, 1, 10",
-        "L1Loss": "hồi quy có điểm ngoại lai|giá trị dự đoán|đích 1, 1, 1, 10",
+        "MSELoss": "hồi quy|giá trị dự đoán|giá trị đích 1, 1, 1, 10",
+        "L1Loss": "hồi quy có điểm ngoại lai|giá trị dự đoán|giá trị đích 1, 1, 1, 10",
         "CrossEntropyLoss": "chọn một trong nhiều lớp (class)|logit thô|10 lớp",
         "BCEWithLogitsLoss": "có hoặc không|logit thô|một câu hỏi",
-        "CTCLoss": "ký hiệu chưa có mốc thời gian|log xác suất|1 ký hiệu, 3 khung thời gian",
+        "CTCLoss": "chuỗi chưa gán mốc thời gian|log xác suất|1 ký hiệu, 3 khung thời gian",
     },
     "en": {
         "caption": "Five losses. The last column is what torch computes for the example "

@@ -97,7 +97,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Lượt xuôi và lượt ngược qua một bảng embedding, tầng ra và hàm mất mát, "
-        "với {} token và bộ từ vựng {} mục. Bộ nhớ chưa tính trọng số.",
+        "với {} token và bộ từ vựng gồm {} mục. Bộ nhớ chưa tính trọng số.",
         "header": "phần được biên dịch|mức bộ nhớ cao nhất|thời gian",
         "names": "không biên dịch|chỉ mô hình|mô hình và hàm mất mát",
     },

@@ -130,8 +130,8 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Lượt xuôi của một khối, với 4 × 128 token. Lần gọi đầu được đo một lần với "
-        "bộ nhớ đệm biên dịch nguội, một lần với bộ nhớ đệm ấm; chưa tính thời gian khởi tạo.",
+        "caption": "Lượt xuôi của một khối, với 4 × 128 token. Lần gọi đầu được đo một lần khi "
+        "chưa có bộ nhớ đệm biên dịch, một lần khi đã có; chưa tính thời gian khởi tạo.",
         "header": "chế độ|mức tăng tốc|lần đầu, chưa có bộ nhớ đệm|"
         "lần đầu, có sẵn bộ nhớ đệm|"
         "hoà vốn sau (lần gọi)",

@@ -162,7 +162,7 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Một bước decode của mạng có hình dạng DistilGPT-2, kiểu `float32`, với "
+        "caption": "Một bước decode của mạng cùng cỡ với DistilGPT-2, kiểu `float32`, với "
         "ngữ cảnh 64 token.",
         "alt": "Số token mỗi giây theo kích thước batch, đo được và dự đoán.",
         "rate": "token mỗi giây",

@@ -11,7 +11,7 @@ TEXT = {
     "vi": {
         "caption": "Cấu tạo của một H100. Bộ nhớ càng gần các đơn vị tính toán thì càng nhỏ "
         "và càng nhanh.",
-        "alt": "132 SM, mỗi SM có đơn vị tính toán, thanh ghi và bộ nhớ chung riêng. Các SM "
+        "alt": "132 SM, SM nào cũng có đơn vị tính toán, thanh ghi và bộ nhớ chung. Các SM "
         "đọc bộ nhớ chính của GPU qua bộ nhớ đệm L2; bus PCIe nối GPU với CPU.",
         "inside": "128 lõi FP32\n4 Tensor Core|thanh ghi\n256 kB|bộ nhớ chung\nvà L1: 256 kB",
         "below": "bộ nhớ đệm L2, dùng chung cho mọi SM: 50 MB|"

@@ -147,7 +147,7 @@ def claims(data: Data) -> Claims:
 TEXT = {
     "vi": {
         "caption": "Từng giai đoạn trước và sau khi sửa, tính theo thời gian ở phía CPU.",
-        "header": "giai đoạn|trước khi sửa|sau khi sửa|số lần gọi|số lần `item`",
+        "header": "giai đoạn|trước khi sửa|sau khi sửa|số lần gọi|số lần gọi `item`",
     },
     "en": {
         "caption": "Each stage before and after the repairs, timed on the CPU's side.",

@@ -9,8 +9,8 @@ TEXT = {
     "vi": {
         "caption": "Kết quả của chín tầng: ô xanh được giữ, ô cam được tính lại. Mỗi lúc chỉ"
         " có một đoạn được tính lại.",
-        "alt": "Không chia đoạn thì giữ cả chín kết quả. Với đoạn dài ba thì giữ ba, và "
-        "tính lại hai.",
+        "alt": "Không chia đoạn thì giữ cả chín kết quả. Với đoạn dài ba thì giữ ba kết "
+        "quả và tính lại hai kết quả.",
         "rows": "không chia đoạn|đoạn dài 3: sau lượt xuôi|đoạn dài 3: lượt ngược ở đoạn cuối",
     },
     "en": {

@@ -7,8 +7,8 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Mọi phép toán đều đi qua `apply`. Thiết bị quyết định thứ gì chạy; chế "
-        "độ nào cũng thấy cùng một lần gọi.",
+        "caption": "Mọi phép toán đều đi qua `apply`. Thiết bị quyết định thứ gì chạy, nhưng "
+        "dù trên thiết bị nào, các chế độ vẫn thấy cùng một lần gọi.",
         "alt": "Lời gọi a + b tới apply, rẽ sang kernel hoặc quy tắc hình dạng, rồi tới "
         "các chế độ.",
         "kernel": "kernel\ntính các con số",

@@ -72,7 +72,7 @@ TEXT = {
         "caption": "Số MFLOP để huấn luyện GPT-2 trên một token của chuỗi dài 1024. Cột “Đếm "
         "được” là kết quả của `FlopCounterMode`, trên thiết bị `meta`.",
         "header": "Bộ phận|Công thức|Đếm được|Tỷ lệ",
-        "parts": "bốn phép chiếu của attention|MLP|tầng ra|chấm điểm và trộn",
+        "parts": "bốn phép chiếu của attention|MLP|tầng ra|chấm điểm và trộn trong attention",
     },
     "en": {
         "caption": "MFLOP to train GPT-2 on one token of a sequence of 1024. The count is "

@@ -31,13 +31,13 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Mỗi chấm là một bước 16 bit đã công bố. Dưới đường chéo, dự đoán ngắn hơn "
-        "thực tế.",
+        "caption": "Mỗi chấm là số đo đã công bố của một bước chạy ở 16 bit. Chấm nằm dưới "
+        "đường chéo nghĩa là thời gian dự đoán ngắn hơn thực tế.",
         "alt": "Thời gian dự đoán theo thời gian đo được. Các chấm của roofline nằm dưới đường "
         "chéo, còn các chấm của explain bám sát đường ấy.",
         "axes": "đo được (ms)|dự đoán (ms)",
         "titles": "roofline đơn giản|explain",
-        "groups": "ảnh, suy luận|ảnh, huấn luyện|ngôn ngữ",
+        "groups": "xử lý ảnh: suy luận|xử lý ảnh: huấn luyện|ngôn ngữ",
     },
     "en": {
         "caption": "One dot to a published step in 16 bits. Below the diagonal, the prediction "

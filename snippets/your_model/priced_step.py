@@ -143,7 +143,7 @@ TEXT = {
         "caption": "Một bước huấn luyện: GPT nhỏ trên một luồng CPU, hoặc GPT-2 trên GPU. Ở "
         "bốn hàng đầu tiên, từng phép toán được bấm giờ riêng, nên tổng của bốn hàng không "
         "đúng bằng hàng cuối.",
-        "header": "Loại phép toán|Dự đoán|Đo được|Đo / dự đoán",
+        "header": "Loại phép toán|Dự đoán|Đo được|Đo được / dự đoán",
         "products": "nhân ma trận",
         "attention": "attention hợp nhất",
         "functions": "GELU và softmax",

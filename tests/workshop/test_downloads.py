@@ -62,7 +62,7 @@ def test_the_notebook_checks_the_readers_cells_with_no_install(site, tmp_path, m
     )
     assert "NotImplementedError" in blank and "Có lỗi ở dòng 4" in typo
     assert tasks()["row_major"].solution in solution and right.startswith("✓")
-    assert "copied 4,000,000" in finale and "mã của bạn: 1." in finale
+    assert "copied 4,000,000" in finale and "có 1 bài chạy bằng mã của bạn" in finale
 
 
 def test_the_folder_fails_as_it_comes_and_passes_with_the_solutions(site, tmp_path):

@@ -9,7 +9,7 @@ WORDS = {
     "python says": ("Python báo", "Python says"),
     "input": ("Đầu vào", "Input"),
     "came": ("Nhận được", "Got"),
-    "expected": ("Cần có", "Expected"),
+    "expected": ("Kết quả đúng", "Expected"),
     "hint": ("Gợi ý: {}", "Hint: {}"),
     "blank": (
         "Hãy thay dòng `raise NotImplementedError` bằng mã của bạn.",
@@ -20,7 +20,7 @@ WORDS = {
         "Something is `None`. Does your function lack a `return`?",
     ),
     "name": (
-        "Python không biết tên này. Hãy xem lại chính tả, và gán giá trị trước khi dùng.",
+        "Python không nhận ra tên này. Hãy xem lại chính tả, và gán giá trị trước khi dùng.",
         "Python does not know that name. Check its spelling, and set it before you use it.",
     ),
     "cut": (
@@ -36,12 +36,12 @@ WORDS = {
         "The earlier tasks ran on the book's code, since none has passed with yours.",
     ),
     "some yours": (
-        "Số bài trước chạy bằng mã của bạn: {}. Mã của sách chạy thay cho: {}.",
+        "Trong các bài trước, có {} bài chạy bằng mã của bạn. Các bài dùng mã của sách: {}.",
         "Earlier tasks that ran on your code: {}. The book's code stood in for: {}.",
     ),
     "earlier fault": (
-        "Bài này đúng khi chạy với mã của sách. Lỗi ở trên chỉ xuất hiện với bài trước của "
-        "bạn, nên hãy xem lại: {}.",
+        "Bài này đúng khi chạy với mã của sách. Lỗi ở trên chỉ xuất hiện khi dùng mã bạn "
+        "viết ở các bài trước, nên hãy xem lại: {}.",
         "This task is right on the book's code. The failure above comes only with your "
         "earlier work, so look again at: {}.",
     ),

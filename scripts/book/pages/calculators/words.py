@@ -23,8 +23,11 @@ LABELS = {
     "tax": ("Thuế điều phối", "Dispatch tax"),
     "ceiling": ("Trần tăng tốc", "Ceiling on the speed-up"),
     "compile": ("Thời gian biên dịch (s)", "Compile time (s)"),
-    "eager": ("Mỗi lần gọi (hoặc mẫu), chạy tức thời (µs)", "A call or example, eager (µs)"),
-    "compiled": ("Sau khi biên dịch (µs)", "The same, compiled (µs)"),
+    "eager": (
+        "Thời gian mỗi lần gọi hoặc mỗi mẫu, khi chạy tức thời (µs)",
+        "A call or example, eager (µs)",
+    ),
+    "compiled": ("Thời gian ấy sau khi biên dịch (µs)", "The same, compiled (µs)"),
     "saved": ("Mỗi lần tiết kiệm được", "Saved each time"),
     "speedup": ("Mức tăng tốc", "Speed-up"),
     "calls": ("Điểm hoà vốn", "Break-even point"),
@@ -35,9 +38,12 @@ LABELS = {
     "optimizer": ("Bộ tối ưu (trạng thái FP32)", "Optimiser (FP32 state)"),
     "momentum": ("SGD có động lượng", "SGD with momentum"),
     "batch": ("Cỡ batch", "Batch size"),
-    "example_size": ("Giá trị kích hoạt FP32 mỗi mẫu (MB)", "FP32 activations an example (MB)"),
+    "example_size": (
+        "Giá trị kích hoạt FP32 của mỗi mẫu (MB)",
+        "FP32 activations an example (MB)",
+    ),
     "card": ("Bộ nhớ của card (GB)", "The card's memory (GB)"),
-    "reserve": ("Chừa cho môi trường thực thi (GB)", "Left for the runtime (GB)"),
+    "reserve": ("Phần chừa cho môi trường thực thi (GB)", "Left for the runtime (GB)"),
     "resnet": ("Ví dụ trong sách: ResNet-50", "The book's example: ResNet-50"),
     "memory note": (
         "1 GB là 10⁹ byte. Card được ghi là 80 GB thật ra có gần 80 GiB, tức là nhiều hơn "
@@ -58,19 +64,19 @@ LABELS = {
     "value_bytes": ("Kiểu dữ liệu", "Data type"),
     "flash_limit": ("Flash của chip (kB)", "The chip's flash (kB)"),
     "ram_limit": ("RAM của chip (kB)", "The chip's RAM (kB)"),
-    "file_overhead": ("Phần tệp ngoài trọng số (kB)", "The file, beyond weights (kB)"),
+    "file_overhead": ("Cỡ tệp, không kể trọng số (kB)", "The file, beyond weights (kB)"),
     "bookkeeping": ("Dữ liệu quản lý trong arena (kB)", "The arena's bookkeeping (kB)"),
     "runtime measured": (
-        "Phần tệp ngoài trọng số và dữ liệu quản lý được đo trên {}, bằng TFLite Micro bản 64 "
-        "bit, cho chính mạng INT8 này. Hai con số ấy sẽ thay đổi nếu bạn dùng mạng khác, kiểu "
-        "dữ liệu khác hay bo mạch thật. 1 kB là 1000 byte.",
+        "Cỡ tệp (không kể trọng số) và lượng dữ liệu quản lý được đo trên {}, bằng TFLite "
+        "Micro bản 64 bit, cho chính mạng INT8 này. Hai con số ấy sẽ thay đổi nếu bạn dùng "
+        "mạng khác, kiểu dữ liệu khác hay bo mạch thật. 1 kB là 1000 byte.",
         "The two overheads were measured on {}, in a 64-bit build of TFLite Micro, for this "
         "INT8 network. They differ for another network or type, and on a board. 1 kB is 1000 "
         "bytes.",
     ),
     "runtime unmeasured": (
-        "Bản sách này chưa có số đo của TFLite Micro, nên phần tệp ngoài trọng số và dữ liệu "
-        "quản lý tạm để là 0. Nhu cầu bộ nhớ thật sẽ cao hơn. 1 kB là 1000 byte.",
+        "Bản sách này chưa có số đo của TFLite Micro, nên cỡ tệp (không kể trọng số) và lượng "
+        "dữ liệu quản lý tạm để là 0. Nhu cầu bộ nhớ thật sẽ cao hơn. 1 kB là 1000 byte.",
         "This build of the book has no measurement of TFLite Micro, so the two overheads "
         "start at 0 and the real need is higher. 1 kB is 1000 bytes.",
     ),

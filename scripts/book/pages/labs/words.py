@@ -46,8 +46,8 @@ LAB_WORDS = {
     "right": ("Bạn đoán đúng.", "You were right."),
     "wrong": ("Chưa đúng. Đáp án: {}", "Not this time. The answer: {}"),
     "skipped guess": ("Đáp án: {}", "The answer: {}"),
-    "percent high": ("Bạn đoán cao hơn {}%.", "Your guess was {}% too high."),
-    "percent low": ("Bạn đoán thấp hơn {}%.", "Your guess was {}% too low."),
+    "percent high": ("Bạn đoán cao hơn kết quả {}%.", "Your guess was {}% too high."),
+    "percent low": ("Bạn đoán thấp hơn kết quả {}%.", "Your guess was {}% too low."),
     "times high": (
         "Số bạn đoán lớn gấp {} lần kết quả.",
         "Your guess was {} times the result.",

@@ -30,11 +30,11 @@ WORDS = {
     "minutes": ("\u00a0phút", "\u00a0min"),
     "permalink": ("Liên kết đến mục này", "Permanent link"),
     "earlier": (
-        "chạy ngày {} bằng một bản mã cũ hơn",
+        "chạy ngày {} bằng một phiên bản cũ của chương trình",
         "run on {} by an earlier revision of the code",
     ),
     "some earlier": (
-        "một phần được đo bằng bản mã cũ hơn",
+        "một phần được đo bằng phiên bản cũ của chương trình",
         "in part by an earlier revision of the code",
     ),
     "switch": ("Xem số đo của máy nào", "The machine whose measurements are shown"),
@@ -49,7 +49,7 @@ WORDS = {
         "in the site's folder and open `localhost:8000`.",
     ),
     "cores": ("{} lõi", "{} cores"),
-    "images": ("dữ liệu lấy từ bộ đầy đủ ({} ảnh)", "drawn from the full set of {} images"),
+    "images": ("dữ liệu lấy từ tập đầy đủ ({} ảnh)", "drawn from the full set of {} images"),
     "sample": ("chỉ dùng tập mẫu gồm {} ảnh", "on the sample of {} images"),
     "data": ("dữ liệu thô", "raw data"),
     "output": ("Kết quả in ra", "Output"),
@@ -68,7 +68,7 @@ WORDS = {
     "colab upload": ("Tải lên Colab", "Upload it to Colab"),
     "folded cell": ("Mã của ô này", "This cell's code"),
     "notebook ran": (
-        "Các kết quả trên là của lần chạy sổ tay này lúc dựng sách, trên {} với torch {}.",
+        "Các kết quả trên có được khi chạy sổ tay này lúc dựng sách, trên {} với torch {}.",
         "The outputs are from a run of this notebook during the build, on {} with torch {}.",
     ),
     "lab time": ("Các phép đo mất tổng cộng {}", "Its measurements take {}"),

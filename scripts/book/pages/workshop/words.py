@@ -29,8 +29,8 @@ WORDS = {
         "task's name, in a new cell.",
     ),
     "folder guide": (
-        "Mỗi chặng là một thư mục, gồm `README.md` và mỗi bài một tệp. Mọi tên của framework "
-        "đều dùng được trong các tệp ấy mà không cần `import`. Lời giải nằm trong "
+        "Mỗi chặng là một thư mục, gồm `README.md` và mỗi bài một tệp. Trong các tệp ấy, bạn "
+        "dùng được mọi hàm và lớp của framework mà không cần `import`. Lời giải nằm trong "
         "`workshop/framework/`. Cần Python 3.11 trở lên. Ba lệnh sau lần lượt cài đặt, kiểm "
         "tra cho tới bài đầu tiên chưa đạt, và chạy chương trình cuối của một chặng.",
         "A stage is a folder, with a `README.md` and a file for each task. Every name of the "
@@ -47,8 +47,8 @@ SCRIPT_WORDS = {
         "Ctrl+Enter runs it. Tab indents; Esc and then Tab leaves.",
     ),
     "indent": ("Thụt lề", "Indent"),
-    "dedent": ("Bớt lề", "Unindent"),
-    "restore": ("Về mã của tôi", "Back to my code"),
+    "dedent": ("Bỏ thụt lề", "Unindent"),
+    "restore": ("Trở lại mã của tôi", "Back to my code"),
     "other": ("Bản khác của tôi ({})", "My other versions ({})"),
     "loading": ("Đang tải Python…", "Loading Python…"),
     "waiting": (
@@ -58,7 +58,8 @@ SCRIPT_WORDS = {
     "running": ("Đang chạy…", "Running…"),
     "stopped": ("Đã dừng. Mã của bạn vẫn còn nguyên.", "Stopped. Your code is as you left it."),
     "crashed": (
-        "Python bị sập, có thể vì hết bộ nhớ hoặc đệ quy quá sâu. Mã của bạn vẫn còn nguyên.",
+        "Python dừng đột ngột, có thể vì hết bộ nhớ hoặc đệ quy quá sâu. "
+        "Mã của bạn vẫn còn nguyên.",
         "Python crashed, perhaps from too much memory or recursion. Your code is kept.",
     ),
     "unavailable": (
@@ -73,14 +74,14 @@ SCRIPT_WORDS = {
     "new": ("chưa làm", "not started"),
     "passed before": ("✓ Mã này đã đạt.", "✓ This code has passed."),
     "total": ("Đã đạt {}/{} bài.", "{} of {} tasks passed."),
-    "total helped": ("Nhờ lời giải: {}.", "With the solution: {}."),
+    "total helped": ("Số bài đạt nhờ lời giải: {}.", "With the solution: {}."),
     "unsaved": (
         "Trình duyệt không cho lưu, nên mã sẽ mất khi bạn rời trang.",
         "The browser refuses to save, so your code will go when you leave the page.",
     ),
     "export": WORDS["export"],
     "loaded": (
-        "Số bài đã nạp: {}. Mã có từ trước được giữ làm bản khác.",
+        "Số bài đã nạp: {}. Mã cũ vẫn được giữ trong mục “Bản khác của tôi”.",
         "Pieces of code loaded: {}. What was here is kept as another version.",
     ),
     "not work": (

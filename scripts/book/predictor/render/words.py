@@ -9,16 +9,16 @@ WORDS = {
     "this cpu": ("CPU của máy này", "this CPU"),
     "this cuda": ("GPU của máy này", "this GPU"),
     "headline": (
-        "{}: {}, mức bộ nhớ cao nhất {} (ước tính)",
+        "{}: mất {}, mức bộ nhớ cao nhất là {} (ước tính)",
         "{}: {} and {} at the peak (modelled)",
     ),
-    "likely": ("{} (thường trong khoảng {} đến {})", "{} (likely {} to {})"),
+    "likely": ("{} (nhiều khả năng từ {} đến {})", "{} (likely {} to {})"),
     "estimate": ("{}", "{}"),
     "at least": ("ít nhất {}", "at least {}"),
     "at most": ("nhiều nhất {}", "at most {}"),
     "fits": ("Đủ bộ nhớ: máy có {} dành cho tensor.", "It fits in the {} free for tensors."),
     "tight": (
-        "Sát giới hạn: các tensor vừa với {} còn trống, nhưng bộ cấp phát có thể cần thêm.",
+        "Sát giới hạn: {} còn trống đủ chứa các tensor, nhưng bộ cấp phát có thể cần thêm.",
         "It is tight: the tensors fit in the {} free, but the allocator may need more.",
     ),
     "too large": (
@@ -38,7 +38,7 @@ WORDS = {
         "Not even a batch of 1 fits.",
     ),
     "no largest": (
-        "Không tìm được cỡ batch lớn nhất, vì có cỡ không lần theo vết (trace) được.",
+        "Không tìm được cỡ batch lớn nhất, vì lần theo vết (tracing) thất bại ở một số cỡ.",
         "The largest batch was not found: not every size could be traced.",
     ),
     "no batch": (
@@ -52,21 +52,21 @@ WORDS = {
     "assumed inputs": ("đầu vào {}", "inputs {}"),
     "assumed batch": ("batch {} mẫu", "a batch of {}"),
     "assumed batch_dim": ("batch_dim={}", "batch_dim={}"),
-    "assumed weights": ("trọng số {}", "weights in {}"),
+    "assumed weights": ("trọng số kiểu {}", "weights in {}"),
     "assumed products": ("nhân ma trận bằng {}", "products in {}"),
     "assumed attention": ("attention kiểu {}", "{} attention"),
     "assumed compiled": ("{}", "{}"),
     "assumed checkpointing": ("có lưu điểm kích hoạt (checkpointing)", "checkpointing"),
     "assumed optimizer": ("bộ tối ưu {}", "optimizer {}"),
-    "assumed state": ("trạng thái bộ tối ưu {}", "its state in {}"),
-    "assumed accumulation": ("{} batch nhỏ mỗi lần cập nhật", "{} micro-batches to an update"),
+    "assumed state": ("trạng thái bộ tối ưu kiểu {}", "its state in {}"),
+    "assumed accumulation": ("{} microbatch mỗi lần cập nhật", "{} micro-batches to an update"),
     "assumed script": (
         "một lần cập nhật của {}, không tính khâu nạp dữ liệu",
         "one update of {}, without the loading of data",
     ),
     "assumed examples": ("{} mẫu mỗi lần cập nhật", "{} examples to an update"),
     "assumed varies": (
-        "các batch không đều nhau, đây là lần lớn nhất trong {} lần cập nhật",
+        "các batch không đều nhau nên báo cáo lấy lần nặng nhất trong {} lần cập nhật",
         "the batches differ, and this is the largest of {} updates",
     ),
     "assumed values": ("giá trị đọc tại {}", "values read at {}"),
@@ -78,24 +78,24 @@ WORDS = {
     "assumed quantized": ("ma trận của các khối ở dạng {}", "the blocks' matrices in {}"),
     "assumed cache": ("{}", "{}"),
     "assumed devices": ("số thiết bị: {}", "devices: {}"),
-    "assumed not run": ("không chạy tới: {}", "never run: {}"),
+    "assumed not run": ("các phần không được chạy: {}", "never run: {}"),
     "assumed stand-in loss": ("lấy {} làm hàm mất mát", "{} as the loss"),
-    "tokens a second": ("{} token mỗi giây{}.", "{} tokens a second{}."),
-    "with graphs": (", hoặc {} nếu dùng CUDA graph", ", or {} with CUDA graphs"),
+    "tokens a second": ("Sinh được {} token mỗi giây{}.", "{} tokens a second{}."),
+    "with graphs": (", hoặc {} token nếu dùng CUDA graph", ", or {} with CUDA graphs"),
     "first token": (
         "Token đầu tiên mất {}; KV cache lớn dần tới {}.",
         "The first token takes {}, and the cache grows to {}.",
     ),
     "traffic": (
-        "Mỗi thiết bị gửi {}, hết {}; trong đó thời gian phải chờ là {}.",
+        "Mỗi thiết bị gửi {}, mất {}; trong đó có {} thiết bị phải ngừng tính để chờ.",
         "Each device sends {}, which takes {}; the step waits for {} of that.",
     ),
     "plan": (
-        "Cách chạy nhanh nhất mà vừa bộ nhớ; kết quả chỉ khác ở sai số làm tròn ({}, {}):",
+        "Cách chạy nhanh nhất mà vẫn đủ bộ nhớ ({}, {}); kết quả chỉ lệch do làm tròn:",
         "The fastest way to fit that changes only the rounding ({}, {}):",
     ),
     "no plan": (
-        "Không tìm được cách nào vừa bộ nhớ mà vẫn giữ nguyên kết quả.",
+        "Không tìm được cách nào để mô hình vừa bộ nhớ mà vẫn giữ nguyên kết quả.",
         "No way was found to fit it and leave the result as it is.",
     ),
     "plan adamw_8bit": (
@@ -115,34 +115,39 @@ WORDS = {
         "With 4-bit weights, which change the outputs a little ({}, {}):",
     ),
     "cards": (
-        "GPU|Đủ chỗ|Bộ nhớ cần|Một bước|Batch|Mẫu/giây|Giờ|Chi phí|Trọng số|Nhân ma trận",
+        "GPU|Đủ bộ nhớ|Bộ nhớ cao nhất|Một bước|Batch|Mẫu/giây|Số giờ|Chi phí|"
+        "Kiểu trọng số|Kiểu tính toán",
         "Card|Fits|Peak|Step|Batch|Examples/s|Hours|Cost|Weights|Products",
     ),
     "own batch": (
-        "Ước tính cho batch {} mẫu. GPU nào không vừa thì dùng batch lớn nhất còn vừa.",
+        "Ước tính cho batch {} mẫu. GPU nào thiếu bộ nhớ thì dùng batch lớn nhất có thể.",
         "Modelled for a batch of {}. Where that does not fit, a card gets its largest.",
     ),
     "largest batches": (
-        "Ước tính. Ba cột đầu tính cho batch {} mẫu; các cột sau tính cho batch lớn nhất.",
+        "Ước tính bộ nhớ và thời gian một bước cho batch {} mẫu, các cột sau cho batch "
+        "lớn nhất.",
         "Modelled. Fits, Peak and Step are for a batch of {}; the rest, for the largest.",
     ),
     "no range": (
-        "Dấu ≈: không có khoảng sai số, vì chưa đối chiếu loại bước này trên loại GPU ấy.",
+        "Số có dấu ≈ không kèm khoảng sai số, vì chưa đo bước tương tự trên loại GPU ấy.",
         "≈ marks a time without a range: no step like this was checked on such a card.",
     ),
-    "bound by": ("Bị giới hạn bởi {} ({}), chủ yếu ở {}.", "Bound by {} ({}), mostly in {}."),
+    "bound by": (
+        "Tốc độ bị giới hạn bởi {}, chiếm {} thời gian, chủ yếu ở {}.",
+        "Bound by {} ({}), mostly in {}.",
+    ),
     "measured": (
         "Đo trên {}: {} và {}; dự đoán cho máy ấy: {} và {}.",
         "Measured on {}: {} and {}; predicted for it: {} and {}.",
     ),
     "overhead": ("phụ trội (overhead)", "overhead"),
-    "memory": ("băng thông", "memory"),
+    "memory": ("băng thông bộ nhớ", "memory"),
     "arithmetic": ("tính toán", "arithmetic"),
     "phase": ("Giai đoạn", "Phase"),
     "module": ("Mô-đun chậm nhất", "Slowest modules"),
     "operation": ("Phép toán chậm nhất", "Slowest operations"),
     "columns": (
-        "Thời gian|Số FLOP|Đọc ghi|Bộ nhớ cần|Chậm do",
+        "Thời gian|Số FLOP|Byte đọc ghi|Bộ nhớ cao nhất|Bị giới hạn bởi",
         "Time|Work|Moved|Peak|Bound by",
     ),
     "forward": ("lượt xuôi", "forward"),
@@ -152,7 +157,7 @@ WORDS = {
     "decode": ("decode", "decode"),
     "all": ("cả bước", "in all"),
     "transfers": (
-        "Chờ GPU và sao chép|Số lần|Dung lượng|Thời gian|Thao tác",
+        "Nơi chờ GPU hoặc chép dữ liệu|Số lần|Dung lượng|Thời gian|Thao tác",
         "Waits and copies|Calls|Size|Costs|What",
     ),
     "transfer to_device": ("chép lên GPU", "copy to the GPU"),
@@ -160,7 +165,7 @@ WORDS = {
     "transfer wait": ("chờ GPU", "wait for the GPU"),
     "picture": ("Bộ nhớ trong suốt một bước", "Memory through the step"),
     "alive": (
-        "Bộ nhớ lúc cao nhất|Dung lượng|Phần lớn nhất",
+        "Thành phần lúc bộ nhớ cao nhất|Dung lượng|Mô-đun chiếm nhiều nhất",
         "Alive at the peak|Size|Largest part",
     ),
     "weights": ("trọng số và buffer", "weights and buffers"),
@@ -171,14 +176,14 @@ WORDS = {
     "temporaries": ("tensor tạm", "temporaries"),
     "cache": ("KV cache", "KV cache"),
     "remedies": (
-        "Cách khắc phục|Thời gian|Bộ nhớ cần|Đủ chỗ|Xem trong sách",
+        "Cách khắc phục|Thời gian|Bộ nhớ cao nhất|Đủ bộ nhớ|Xem trong sách",
         "What would help|Time|Peak|Fits|In the book",
     ),
     "autocast": ("autocast", "autocast"),
     "checkpointing": ("lưu điểm kích hoạt (checkpointing)", "checkpointing"),
     "accumulation": ("tích luỹ gradient", "accumulation"),
     "fused_optimizer": ("bộ tối ưu dạng hợp nhất", "fused optimizer"),
-    "half": ("trọng số", "weights in"),
+    "half": ("trọng số kiểu", "weights in"),
     "static_cache": ("--compile, với KV cache cỡ cố định", "--compile, with a static cache"),
     "fsdp": ("FSDP", "FSDP"),
     "fusion": ("hợp nhất kernel (fusion)", "fusion"),
@@ -202,31 +207,34 @@ WORDS = {
         "Eager execution and its tax",
     ),
     "verdict fits": ("có", "yes"),
-    "verdict tight": ("sát", "tight"),
+    "verdict tight": ("sát giới hạn", "tight"),
     "verdict no": ("không", "no"),
     "bounds": (
-        "Dấu ≥ chỉ cận dưới (mức tốt nhất có thể). Các dòng khác đã lần theo vết (trace).",
+        "Số có dấu ≥ là mức tốt nhất có thể đạt. Các số khác tính từ vết chạy thử (trace).",
         "≥ marks a bound: the best that the remedy could do. The others were traced.",
     ),
-    "not traced": ("Không thể lần theo vết (trace) với {}: {}", "Could not trace {}: {}"),
+    "not traced": (
+        "Không thể lần theo vết (tracing) khi dùng {}: {}",
+        "Could not trace {}: {}",
+    ),
     "time error": (
-        "Thời gian: lệch trung bình {}, nhiều nhất {}, qua {} bước cùng loại đã chạy thật.",
+        "Sai số thời gian: trung bình {}, lớn nhất {}, đo trên {} bước cùng loại đã chạy thật.",
         "Time: off by {} on average and {} at worst, in {} real steps of this kind.",
     ),
     "time by analogy": (
-        "Thời gian: khoảng trên suy từ các bước tương tự trên máy khác, nên đã được nới rộng.",
+        "Khoảng thời gian được suy từ các bước tương tự trên máy khác, nên đã được nới rộng.",
         "Time: the range comes from similar steps on other machines, and is widened for that.",
     ),
     "time unmeasured": (
-        "Thời gian: chưa có số đo sai số cho loại bước này, với {}, trên loại máy này.",
+        "Sai số thời gian: chưa được đo cho loại bước này với kiểu {} trên loại máy này.",
         "Time: there is no measurement of the error for such a step in {} on such a machine.",
     ),
     "memory error": (
-        "Bộ nhớ: lệch trung bình {}, nhiều nhất {}, qua {} bước cùng loại đã chạy thật.",
+        "Sai số bộ nhớ: trung bình {}, lớn nhất {}, đo trên {} bước cùng loại đã chạy thật.",
         "Memory: off by {} on average and {} at worst, in {} real steps of this kind.",
     ),
     "memory unmeasured": (
-        "Bộ nhớ: chưa có số đo sai số cho loại bước này, với {}.",
+        "Sai số bộ nhớ: chưa được đo cho loại bước này với kiểu {}.",
         "Memory: there is no measurement of the error for such a step in {}.",
     ),
     "uncounted": (
@@ -238,11 +246,11 @@ WORDS = {
         "The GPU often waits for the host, so the time depends on the host's CPU too.",
     ),
     "recurrent": (
-        "Tầng hồi tiếp (RNN) được coi là một phép nhân, dù các bước của nó phải chạy lần lượt.",
+        "Tầng hồi tiếp (RNN) được tính như một phép nhân ma trận, dù phải chạy từng bước.",
         "A recurrent layer is priced as one product, though its steps must run in turn.",
     ),
     "emulated": (
-        "GPU này không có mạch tính bfloat16, nên còn chậm hơn cả float32. Hãy dùng float16.",
+        "GPU này chỉ giả lập bfloat16, nên kiểu này còn chậm hơn float32. Hãy dùng float16.",
         "This GPU only emulates bfloat16, more slowly than it does float32. Use float16.",
     ),
     "float64": (
