@@ -186,7 +186,7 @@ WORDS = {
     "half": ("trọng số kiểu", "weights in"),
     "static_cache": ("--compile, với KV cache cỡ cố định", "--compile, with a static cache"),
     "fsdp": ("FSDP", "FSDP"),
-    "fusion": ("hợp nhất kernel (fusion)", "fusion"),
+    "fusion": ("hợp nhất kernel", "fusion"),
     "cuda_graphs": ("CUDA graph", "CUDA graphs"),
     "page autocast": ("Độ chính xác hỗn hợp", "Mixed precision"),
     "page checkpointing": ("Con sóng bộ nhớ", "The memory wave"),
