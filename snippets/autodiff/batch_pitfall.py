@@ -70,9 +70,9 @@ TEXT = {
     "vi": {
         "caption": "Mô hình {:g} tỷ tham số FP16, chưa tính gradient và trạng thái bộ tối ưu. "
         "Giả định: {} tầng, độ rộng {}, {} đầu attention, bộ từ vựng gồm {} token, "
-        "không dropout; mỗi tầng lưu {} tensor ẩn và {} tensor chứa các điểm attention.",
+        "không dropout; mỗi tầng lưu {} tensor ẩn và {} tensor chứa các điểm số attention.",
         "alt": "Các thanh bộ nhớ xếp chồng cho từng cấu hình, so với dung lượng card.",
-        "parts": "trọng số|tensor ẩn|điểm attention|logit và mất mát",
+        "parts": "trọng số|tensor ẩn|điểm số attention|logit và mất mát",
         "case": "batch {}\nchuỗi {}",
         "card": "dung lượng card",
     },

@@ -20,7 +20,8 @@ TEXT = {
     "vi": {
         "caption": "Số đo trên {machine} ({threads} luồng) và sai số của mỗi công cụ.",
         "busy": " Lúc đo có chương trình khác đang chạy, nên thời gian không đáng tin.",
-        "header": "Mạng|Loại bước|Thời gian|`explain`|Bộ nhớ|`explain`|`MemTracker`|`torchinfo`",
+        "header": "Mạng|Loại bước|Thời gian|`explain`|Bộ nhớ|"
+        "`explain`|`MemTracker`|`torchinfo`",
         "steps": "suy luận|huấn luyện",
     },
     "en": {
