@@ -107,9 +107,9 @@ TEXT = {
         "với FP32. Hệ số co giãn quá nhỏ gây tràn dưới, quá lớn gây tràn trên.",
         "alt": "Sai số của gradient FP16 và tỷ lệ các gradient bằng 0, vẽ theo hệ số co giãn "
         "mất mát.",
-        "header": "Kiểu dữ liệu|Hệ số co giãn|Gradient thành 0|Sai số tương đối",
+        "header": "Kiểu dữ liệu|Hệ số co giãn|Tỷ lệ gradient bằng 0|Sai số tương đối",
         "scale": "hệ số co giãn mất mát",
-        "zeros": "gradient thành 0",
+        "zeros": "tỷ lệ gradient bằng 0",
         "error": "sai số tương đối",
         "overflow": "tràn trên",
     },

@@ -70,7 +70,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Trước và sau khi hợp nhất.",
+        "caption": "Số lần nạp kernel và số byte, trước và sau khi hợp nhất.",
         "header": "chương trình|đầu vào|số lần nạp kernel|số byte phải chuyển",
     },
     "en": {

@@ -18,7 +18,7 @@ def summary(data: Data) -> dict[str, Value]:
 
 TEXT = {
     "vi": {
-        "caption": "Vẫn {} làm việc thật, nhưng chia thành ngày càng nhiều phép toán.",
+        "caption": "Phần việc thật vẫn mất {}, nhưng chia thành ngày càng nhiều phép toán.",
         "header": "Số phép toán|Tổng phụ trội|Tỷ số phụ trội trên việc thật",
     },
     "en": {

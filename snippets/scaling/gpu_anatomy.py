@@ -11,9 +11,9 @@ TEXT = {
     "vi": {
         "caption": "Cấu tạo của một H100. Bộ nhớ càng gần các đơn vị tính toán thì càng nhỏ "
         "và càng nhanh.",
-        "alt": "132 SM, SM nào cũng có đơn vị tính toán, thanh ghi và bộ nhớ chung. Các SM "
+        "alt": "132 SM, SM nào cũng có đơn vị tính toán, thanh ghi và bộ nhớ chia sẻ. Các SM "
         "đọc bộ nhớ chính của GPU qua bộ nhớ đệm L2; bus PCIe nối GPU với CPU.",
-        "inside": "128 lõi FP32\n4 Tensor Core|thanh ghi\n256 kB|bộ nhớ chung\nvà L1: 256 kB",
+        "inside": "128 lõi FP32\n4 Tensor Core|thanh ghi\n256 kB|bộ nhớ chia sẻ\nvà L1: 256 kB",
         "below": "bộ nhớ đệm L2, dùng chung cho mọi SM: 50 MB|"
         "bộ nhớ chính (HBM), nơi chứa tensor: 80 GB|CPU và bộ nhớ của CPU",
     },

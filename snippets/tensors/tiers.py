@@ -8,12 +8,13 @@ from helpers.values import Data
 TEXT: Data = {
     "vi": {
         "caption": "Ba cấp bên dưới một phép toán, mỗi cấp trả lời một câu hỏi.",
-        "alt": "Từ phép toán đi xuống cấp hệ thống, cấp tính toán số, cấp phần cứng, tới chip.",
+        "alt": "Từ phép toán đi xuống cấp hệ thống, cấp tính toán số học, "
+        "cấp phần cứng, tới chip.",
         "labels": [
             "y = conv2d(x, w)",
             "cấp hệ thống: chạy khi nào, dùng vùng nhớ nào?\n"
             "lập lịch, quản lý bộ nhớ, tối ưu tài nguyên",
-            "cấp tính toán số: tính bằng thuật toán nào?\nGEMM, chia ô, im2col, hợp nhất",
+            "cấp tính toán số học: tính bằng thuật toán nào?\nGEMM, chia ô, im2col, hợp nhất",
             "cấp phần cứng: kernel nào của chip này?\n"
             "kiểu dữ liệu, bố cục, căn chỉnh địa chỉ, đồng bộ",
             "CPU, GPU, TPU, vi điều khiển",

@@ -9,9 +9,10 @@ TEXT = {
     "vi": {
         "caption": "Kết quả của chín tầng: ô xanh được giữ, ô cam được tính lại. Mỗi lúc chỉ"
         " có một đoạn được tính lại.",
-        "alt": "Không chia đoạn thì giữ cả chín kết quả. Với đoạn dài ba thì giữ ba kết "
+        "alt": "Không chia đoạn thì giữ cả chín kết quả. Với đoạn ba tầng thì giữ ba kết "
         "quả và tính lại hai kết quả.",
-        "rows": "không chia đoạn|đoạn dài 3: sau lượt xuôi|đoạn dài 3: lượt ngược ở đoạn cuối",
+        "rows": "không chia đoạn|đoạn 3 tầng: sau lượt xuôi|"
+        "đoạn 3 tầng: lượt ngược ở đoạn cuối",
     },
     "en": {
         "caption": "The results of nine layers: blue ones are kept, and orange ones computed"

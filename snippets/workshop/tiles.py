@@ -9,8 +9,8 @@ from helpers.values import Data
 
 TEXT = {
     "vi": {
-        "caption": "Điểm số của sáu token, mỗi ô hai khoá. Mỗi ô được gộp vào ba tensor rồi "
-        "bỏ đi. Dấu chấm là chỗ bị mặt nạ che.",
+        "caption": "Điểm số attention của sáu token, chia thành các ô (tile) rộng hai khoá. "
+        "Mỗi ô được gộp vào ba tensor rồi bỏ đi. Dấu chấm là chỗ bị mặt nạ che.",
         "alt": "Ma trận điểm số hình tam giác, chia thành ba ô dọc, lần lượt cập nhật "
         "top, total và out.",
         "keys": "khoá",

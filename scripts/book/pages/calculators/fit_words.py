@@ -20,7 +20,7 @@ LABELS = {
     "largest": ("Batch lớn nhất vừa bộ nhớ", "Largest batch that fits"),
     "apply": ("Áp dụng", "Apply"),
     "assumed": ("Đây là dự đoán, với các giả định sau.", "A prediction, which assumes this."),
-    "picture": ("Bộ nhớ từ đầu đến cuối bước", "Memory through the step"),
+    "picture": ("Bộ nhớ trong suốt một bước", "Memory through the step"),
     "slider": ("Thời điểm trong bước", "Moment of the step"),
     "command": (
         "Lệnh sau cho cùng câu trả lời. Muốn tính cho mô hình khác, hãy điền tên của nó trên "
@@ -52,9 +52,9 @@ MESSAGES = {
         "Với mô hình này, trang chỉ có các cách chạy sau: {}.",
         "For this model the page has: {}.",
     ),
-    "batch range": ("Trang chỉ tính cho batch từ {} đến {}.", "The page covers {} to {}."),
+    "batch range": ("Trang chỉ tính cho cỡ batch từ {} đến {}.", "The page covers {} to {}."),
     "length range": (
-        "Với mô hình và cách chạy này, trang chỉ tính từ {} đến {} token.",
+        "Với mô hình và cách chạy này, trang chỉ tính cho chuỗi dài từ {} đến {} token.",
         "For this model and method, the page covers {} to {}.",
     ),
     "fits": ("Vừa bộ nhớ.", "It fits."),
@@ -73,7 +73,7 @@ MESSAGES = {
         "Không lựa chọn nào trên trang này giúp mô hình vừa bộ nhớ.",
         "No choice on this page makes it fit.",
     ),
-    "change batch": ("dùng batch {}", "a batch of {}"),
+    "change batch": ("dùng cỡ batch {}", "a batch of {}"),
     "change length": ("dùng chuỗi {} token", "{} tokens"),
     "change method": ("chuyển sang {}", "{}"),
     "change card": ("đổi sang card {}", "the {}"),

@@ -106,7 +106,7 @@ INPUT_MESSAGES = {
         "This is outside the calculator's range, 1e-15 to 1e15.",
     ),
     "invalid": (
-        "Hãy sửa ô được đánh dấu để có kết quả.",
+        "Hãy sửa ô nhập được đánh dấu để có kết quả.",
         "Fix the marked field to get a result.",
     ),
 }
@@ -148,7 +148,7 @@ VERDICTS = {
             "It does not fit: it is {} over. The largest batch that fits is {}.",
         ),
         "no-batch": (
-            "Card không đủ bộ nhớ: ngay cả với batch 1 cũng cần {}, tính cả phần chừa lại.",
+            "Card không đủ bộ nhớ: ngay cả batch một mẫu cũng cần {}, tính cả phần chừa lại.",
             "It does not fit even at batch 1, which needs {} with the runtime's share.",
         ),
     },

@@ -20,7 +20,7 @@ WORDS = {
     "notebook guide": (
         "Trên Colab, hãy lưu một bản sao vào Drive để giữ được bài làm. "
         "Chạy ô chuẩn bị trước. Mỗi bài là một ô mở đầu bằng `%%task`: viết mã của bạn "
-        "vào đó rồi chạy ô để kiểm tra. Các bài sau dùng những bài đã đạt trong phiên này. "
+        "vào đó rồi chạy ô để kiểm tra. Bài sau dùng mã của các bài đã đạt trong phiên này. "
         "Muốn xem lời giải, chạy `%solution row_major` (thay bằng tên bài) trong một ô mới.",
         "On Colab, save a copy in your Drive, so that your work is kept. "
         "Run the set-up cell first. A task is a cell that starts with `%%task`: write your "
@@ -43,7 +43,7 @@ WORDS = {
 SCRIPT_WORDS = {
     "editor": ("Mã Python: {}", "Python code: {}"),
     "keys": (
-        "Ctrl+Enter để chạy. Tab để thụt lề; Esc rồi Tab để rời ô.",
+        "Ctrl+Enter để chạy. Tab để thụt lề; Esc rồi Tab để rời ô soạn mã.",
         "Ctrl+Enter runs it. Tab indents; Esc and then Tab leaves.",
     ),
     "indent": ("Thụt lề", "Indent"),
@@ -52,7 +52,7 @@ SCRIPT_WORDS = {
     "other": ("Bản khác của tôi ({})", "My other versions ({})"),
     "loading": ("Đang tải Python…", "Loading Python…"),
     "waiting": (
-        "Đang chờ một ô khác trên trang chạy xong…",
+        "Đang chờ một ô mã khác trên trang chạy xong…",
         "Waiting for another run on this page…",
     ),
     "running": ("Đang chạy…", "Running…"),

@@ -18,7 +18,7 @@ WORDS = {
     "at most": ("nhiều nhất {}", "at most {}"),
     "fits": ("Đủ bộ nhớ: máy có {} dành cho tensor.", "It fits in the {} free for tensors."),
     "tight": (
-        "Sát giới hạn: {} còn trống đủ chứa các tensor, nhưng bộ cấp phát có thể cần thêm.",
+        "Sát giới hạn: máy còn trống {}, đủ chứa tensor, nhưng bộ cấp phát có thể cần thêm.",
         "It is tight: the tensors fit in the {} free, but the allocator may need more.",
     ),
     "too large": (
@@ -87,7 +87,7 @@ WORDS = {
         "The first token takes {}, and the cache grows to {}.",
     ),
     "traffic": (
-        "Mỗi thiết bị gửi {}, mất {}; trong đó có {} thiết bị phải ngừng tính để chờ.",
+        "Mỗi thiết bị gửi {}, mất {}; trong đó, thời gian phải ngừng tính để chờ là {}.",
         "Each device sends {}, which takes {}; the step waits for {} of that.",
     ),
     "plan": (
@@ -222,7 +222,7 @@ WORDS = {
         "Time: off by {} on average and {} at worst, in {} real steps of this kind.",
     ),
     "time by analogy": (
-        "Khoảng thời gian được suy từ các bước tương tự trên máy khác, nên đã được nới rộng.",
+        "Khoảng sai số thời gian được suy từ các bước tương tự trên máy khác, nên đã nới rộng.",
         "Time: the range comes from similar steps on other machines, and is widened for that.",
     ),
     "time unmeasured": (
