@@ -20,6 +20,8 @@ VIT, TROCR = {"model_type": "vit", **ONE}, {"model_type": "trocr", "decoder_laye
 QWEN = PARTS | {
     "vision_config": {"depth": 1, "deepstack_visual_indexes": [], "out_hidden_size": 4096}
 }
+QFORMER = {"qformer_config": ONE, "image_token_index": 9}
+IDEFICS = ONE | {"vision_config": ONE, "cross_layer_interval": 1}
 UNET = {"_class_name": "UNet2DConditionModel", "sample_size": 8, "block_out_channels": [32]}
 UNET |= {
     "down_block_types": ["DownBlock2D"],
@@ -41,7 +43,12 @@ def traced(settings, **flags):
         ),
         ({"model_type": "qwen3_vl", **QWEN}, "input_ids [2, 768], pixel_values [2048, 1536]"),
         ({"model_type": "smolvlm", **SMALL_IMAGE, "image_token_id": 9}, "[2, 1, 3, 64, 64]"),
-        ({"model_type": "clip", **PARTS, "architectures": ["CLIPModel"]}, "input_ids [2, 77]"),
+        ({"model_type": "clip", **PARTS}, "input_ids [2, 77]"),
+        ({"model_type": "idefics", **IDEFICS}, "image_attention_mask [2, 512, 1]"),
+        (
+            {"model_type": "instructblip", **SMALL_IMAGE, **QFORMER},
+            "qformer_input_ids [2, 128], input_ids [2, 544], labels [2, 544]",
+        ),
         (
             {"model_type": "vision-encoder-decoder", "encoder": VIT, "decoder": TROCR},
             "pixel_values [2, 3, 224, 224], decoder_input_ids [2, 128]",
@@ -74,6 +81,16 @@ def test_the_class_is_shown_and_can_be_chosen():
 def test_a_part_that_never_runs_is_named():
     assumed = traced({"model_type": "llava", "text_config": ONE}, images=0).assumed
     assert "vision_tower" in assumed["not run"]
+
+
+def test_an_image_is_rounded_to_whole_merged_patches():
+    assumed = traced({"model_type": "qwen3_vl", **QWEN}, image_size=90, length=8).assumed
+    assert "input_ids [2, 17], pixel_values [72, 1536]" in assumed["inputs"]
+
+
+def test_an_image_that_does_not_suit_is_blamed_on_the_layout_that_got_furthest():
+    with pytest.raises(BookError, match="cannot make an image .*connector"):
+        traced({"model_type": "smolvlm", **SMALL_IMAGE, "image_token_id": 9}, image_size=96)
 
 
 def test_the_tokens_of_a_huge_batch_take_no_memory():

@@ -28,7 +28,13 @@ TASKS = {
 DEPTH = re.compile(
     r"^(num_(hidden_|decoder_|encoder_)?layers|n_layers?|(en|de)coder_layers|depth)$"
 )
+LAYER_NUMBERS = re.compile(
+    r"(layers?|block|visual|attn)_ind(ices|exes)$|^cross_attention_layers$"
+)
+IMAGE = re.compile("pixel_values|patches")
+TOKEN = re.compile(r"_token_(id|index)$")
 LAYERS, TOKENS = 2, 16
+IDEFICS, BLIPS = ("idefics3", "smolvlm"), ("blip-2", "instructblip")
 # The library cannot run these defaults either, or not with two layers and so few tokens.
 MENDED: dict[str, dict[str, Any]] = {
     "granitemoehybrid": {"layer_types": ["linear_attention", "full_attention"]},
@@ -41,6 +47,14 @@ MENDED: dict[str, dict[str, Any]] = {
     "nemotron": {"num_key_value_heads": 8},
     "reformer": {"axial_pos_shape": [4, 4]},
     **{name: {"head_dim": 128} for name in ("hunyuan_v1_dense", "hunyuan_v1_moe", "ministral")},
+    "qwen2_vl": {"vision_config": {"hidden_size": 8192}},
+    "aya_vision": {"vision_config": {"num_attention_heads": 16, "image_size": 364}},
+    "aria": {"vision_config": {"image_size": 490, "patch_size": 14}},
+    "llama4": {"vision_config": {"hidden_size": 1408, "vision_output_dim": 4096}},
+    "janus": {"vision_config": {"projection_dim": 4096}},
+    "vipllava": {"vision_feature_layers": [-2, -1]},
+    **{name: {"vision_config": {"patch_size": 14}} for name in IDEFICS},
+    **{name: {"image_token_index": 9} for name in BLIPS},
 }
 # Some defaults leave these empty, and every published configuration sets them.
 REQUIRED: dict[str, Any] = {"num_experts_per_tok": 2, "n_routed_experts": 8, "num_experts": 8}
@@ -56,6 +70,24 @@ def completed(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | parts | empty
 
 
+def matched(settings: dict[str, Any]) -> dict[str, Any]:
+    """Each part of a multimodal model has defaults of its own, which need not fit together."""
+    text, vision = settings.get("text_config"), settings.get("vision_config")
+    if not (isinstance(text, dict) and isinstance(vision, dict)):
+        return settings
+    ids = [n for key, n in settings.items() if TOKEN.search(key) and isinstance(n, int)]
+    if text.get("vocab_size"):
+        text = text | {"vocab_size": max([text["vocab_size"], *(n + 1 for n in ids)])}
+    if "out_hidden_size" in vision:
+        vision = vision | {"out_hidden_size": text["hidden_size"]}
+    return settings | {"text_config": text, "vision_config": vision}
+
+
+def merged(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    parts = {k: merged(settings[k], v) for k, v in changes.items() if isinstance(v, dict)}
+    return settings | changes | parts
+
+
 def shallow(settings: dict[str, Any]) -> dict[str, Any]:
     """With two layers. Widths cost a trace nothing, so they stay as the library has them."""
     depths = {n for key, n in settings.items() if DEPTH.match(str(key)) and isinstance(n, int)}
@@ -67,6 +99,8 @@ def shallow(settings: dict[str, Any]) -> dict[str, Any]:
             return shallow(value)
         if key == "mm_tokens_per_image":  # Gemma's default is more than its image has patches
             return 49
+        if LAYER_NUMBERS.search(key) and isinstance(value, list):
+            return [min(n, LAYERS - 1) for n in value]
         if key == "depths" and isinstance(value, list):  # of each stage
             return [min(n, LAYERS) if isinstance(n, int) else n for n in value]
         if isinstance(value, list) and len(value) in depths and len(value) > 4:
@@ -84,19 +118,21 @@ def failure_of(kind: str, task: str) -> str:
         }
     except Exception as error:
         return f"it has no default configuration: {error}"
-    settings = shallow(default) | MENDED.get(kind, {})
+    settings = merged(matched(shallow(default)), MENDED.get(kind, {}))
     for train in (True, False):
         recipe = Recipe(train, model_class=f"AutoModelFor{task}", batch=2, length=TOKENS)
         try:
-            hugging_face_step(settings, recipe).trace(GPUS["a100-80"])
+            assumed = hugging_face_step(settings, recipe).trace(GPUS["a100-80"]).assumed
         except BookError as error:
             return f"{'training' if train else 'inference'}: {error}"
+        if task == "ImageTextToText" and not IMAGE.search(assumed["inputs"]):
+            return "it was given no image"
     return ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS)[:4])
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS)[:5])
     parser.add_argument("--types", nargs="+", default=[], help="default: all")
     parser.add_argument("--keep", type=Path, help="a file of results, to go on from")
     args = parser.parse_args()

@@ -58,10 +58,10 @@ def shapes_of(inputs: Arguments) -> str:
 
 def extended(inputs: Arguments, count: int) -> Arguments:
     """The text, and whatever else has an entry for each of its tokens."""
-    names = ["input_ids", "token_type_ids", "mm_token_type_ids"]
+    names = ["input_ids", "token_type_ids", "mm_token_type_ids", "cross_attention_mask"]
     names = ["decoder_input_ids"] if "decoder_input_ids" in inputs else names
     return {
-        name: torch.cat([inputs[name], inputs[name][:, :1].expand(1, count)], dim=1)
+        name: torch.cat([inputs[name], inputs[name][:, :1].repeat_interleave(count, 1)], dim=1)
         for name in names
         if name in inputs
     }

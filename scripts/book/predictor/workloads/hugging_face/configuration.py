@@ -21,8 +21,8 @@ LIMITS = {
 }
 DTYPES = ("float32", "float16", "bfloat16")
 # Without a class in the configuration, the first of these tasks that the model has.
-TASKS = """ImageTextToText Seq2SeqLM SpeechSeq2Seq MaskedLM CausalLM ImageClassification CTC
-    ObjectDetection"""
+TASKS = """ImageTextToText Seq2SeqLM SpeechSeq2Seq MaskedLM CausalLM
+    ZeroShotImageClassification ImageClassification CTC ObjectDetection"""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from book.predictor.workloads.hugging_face.recipe import Recipe
 TOKENS, TARGET_TOKENS, IMAGE_SIDE, SECONDS = 512, 128, 224, 10
 DETECTION_SIDE = 800  # these take any size, and DETR's processor makes the shorter side this
 SAMPLES_A_SECOND, FRAMES_A_SECOND = 16_000, 100
+DOCUMENT_PATCHES = 2048  # Pix2Struct's processor pads every image to so many
 MOST_KNOWN = 2**22  # a larger batch of tokens is not made, so that it takes no memory
 
 MAIN_INPUTS = (
@@ -23,6 +24,7 @@ MAIN_INPUTS = (
     "input_features",
     "pixel_values",
     "pixel_values_videos",
+    "flattened_patches",
 )
 
 Arguments = dict[str, Any]
@@ -117,6 +119,18 @@ class Example:
         return self.floats(1, *[frames] * bool(is_video), channels, *self.image_sides)
 
     def image_layouts(self) -> Iterator[Arguments]:
+        """Each with what the model wants beside it."""
+        beside = {}
+        if "qformer_input_ids" in self.accepted:  # InstructBLIP's queries read the prompt too
+            beside["qformer_input_ids"] = self.text()[:, :TARGET_TOKENS]
+        if "image_merge_sizes" in self.accepted:
+            beside["image_merge_sizes"] = torch.ones(1, dtype=torch.long)
+        if "high_res_pixel_values" in self.accepted:
+            side = self.model.config.high_res_vision_config.image_size
+            beside["high_res_pixel_values"] = self.floats(1, 3, side, side)
+        return (layout | beside for layout in self.pixel_layouts())
+
+    def pixel_layouts(self) -> Iterator[Arguments]:
         """The ways in which processors hand a language model an image, the likeliest first."""
         image, configs = self.image(), self.image_configs
         sizes = torch.tensor([self.image_sides])
@@ -124,12 +138,18 @@ class Example:
         patch = setting(configs, "patch_size", default=14)
         patch = patch if isinstance(patch, int) else patch[-1]
         rows, columns = (side // patch for side in self.image_sides)
+        if "image_grid_thw" in self.accepted:  # its processor rounds to whole merged patches
+            merge = setting(configs, "spatial_merge_size", default=2)
+            sides = (max(1, round(side / patch / merge)) for side in self.image_sides)
+            rows, columns = (merge * side for side in sides)
         values = image.shape[-3] * patch**2
         patches = self.floats(1, rows * columns, values)
         if "image_grid_thw" in self.accepted:
-            depth = setting(configs, "temporal_patch_size", default=1)
+            depth = setting(configs, "temporal_patch_size", "patch_temporal", default=1)
             grid = {"image_grid_thw": torch.tensor([[1, rows, columns]])}
             yield {"pixel_values": self.floats(rows * columns, depth * values)} | grid
+            squares = self.floats(rows * columns, image.shape[-3], patch, patch)
+            yield {"pixel_values": squares} | grid
         if "image_position_ids" in self.accepted:
             places = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1)
             yield {"pixel_values": patches, "image_position_ids": places[None]}
@@ -145,12 +165,18 @@ class Example:
                 "aspect_ratio_mask": torch.ones(1, 1, tiles, dtype=torch.long),
                 "cross_attention_mask": torch.ones(1, length, 1, tiles, dtype=torch.long),
             }
+        if "image_attention_mask" in self.accepted:  # Idefics: which images each token sees
+            seen = torch.ones(1, self.text().shape[1], 1, dtype=torch.bool)
+            yield {"pixel_values": image[None], "image_attention_mask": seen}
         yield {"pixel_values": image} | more
         if more:  # LLaVA takes sizes only for some towers
             yield {"pixel_values": image}
         for tiles in (1, 2, 3, 5):  # the whole image, and perhaps its parts
             yield {"pixel_values": self.floats(1, tiles, *image.shape[1:])} | more
         yield {"pixel_values": patches}
+        if "pixel_attention_mask" in self.accepted:  # which says that a tile is no padding
+            is_real = torch.ones(1, 1, dtype=torch.bool)
+            yield {"pixel_values": image[None], "pixel_attention_mask": is_real}
 
     def audio_layouts(self) -> Iterator[Arguments]:
         """For a language model. A spectrogram's time may come first or last."""
@@ -223,6 +249,9 @@ class Example:
             inputs[main] = self.audio(main)
         elif main == "pixel_values_videos":
             inputs[main] = self.image()
+        elif main == "flattened_patches":  # each with its row and its column
+            values = setting(self.image_configs, "patch_embed_hidden_size", default=768)
+            inputs[main] = self.floats(1, DOCUMENT_PATCHES, 2 + values)
         elif main == "pixel_values":
             inputs |= next(self.image_layouts())
         elif main != "input_ids" or main not in accepted:
@@ -235,7 +264,8 @@ class Example:
             has_tower = getattr(self.model.config, "vision_config", True) is not None
             if wants_image and has_tower and self.token_for("image") is None:
                 inputs |= next(self.image_layouts())
-        if "decoder_input_ids" in accepted:
+        is_decoder_only = getattr(self.model.config, "use_decoder_only_language_model", False)
+        if "decoder_input_ids" in accepted and not is_decoder_only:
             inputs["decoder_input_ids"] = self.text(
                 TOKENS if "input_ids" in inputs else TARGET_TOKENS
             )

@@ -59,7 +59,7 @@ def with_tokens(
             step = module_step(Features(model, medium), layout)
             count = step.trace(machine).operations[-1].writes[0].shape[0]
         except BookError as error:
-            failures.append(str(error).splitlines()[0])
+            failures.append(error)
             continue
         text, token = inputs["input_ids"], example.token_for(medium) or 0
         tokens = torch.cat([text[:, :1], text.new_full((1, count), token), text[:, 1:]], dim=1)
@@ -68,4 +68,7 @@ def with_tokens(
             kinds if medium == "image" else (), torch.eq(tokens, token).long()
         )
         return inputs | layout | {"input_ids": tokens} | marks
-    raise BookError(failures[0] if failures else "its arguments are not known")
+    if not failures:
+        raise BookError("its arguments are not known")
+    furthest = max(failures, key=lambda error: getattr(error, "products", 0))
+    raise BookError(str(furthest).splitlines()[0])
