@@ -10,7 +10,7 @@ from torch import nn
 
 from book import explain
 from book.errors import BookError
-from book.predictor.capture import recorder
+from book.predictor.capture import recorder, tracer
 
 
 class Net(nn.Module):
@@ -131,11 +131,46 @@ def test_a_loss_whose_lengths_are_known_needs_no_values():
     assert report.product_flops == 2 * 2 * 200 * 64 * 30 and "values" not in report.assumed
 
 
-def test_a_step_without_end_is_refused(monkeypatch):
-    def endless(layer, x):
-        while True:
-            x = layer(x)
+def endless(layer, x):
+    while True:
+        x = layer(x)
 
-    monkeypatch.setattr(recorder, "MAX_FORWARD", 1000)
-    with pytest.raises(BookError, match="1,000 operations, which is the limit"):
-        trained(Net(endless), torch.ones(8, 64))
+
+def logging_for_ever(layer, x):
+    while True:
+        print(layer(x).sum().item())
+
+
+def endless_backward(layer, x):
+    y = layer(x)
+    y.register_hook(lambda gradient: endless(torch.neg, gradient))
+    return y
+
+
+class Restless(torch.optim.SGD):
+    def step(self):
+        endless(torch.neg, torch.ones(1))
+
+
+@pytest.mark.parametrize(
+    ("function", "place"),
+    [
+        (endless, "Linear|Net"),
+        (logging_for_ever, "Linear|Net"),
+        (endless_backward, "the backward pass"),
+        (lambda layer, x: layer(x), "the optimizer"),
+    ],
+)
+def test_a_step_without_end_is_refused(monkeypatch, function, place):
+    monkeypatch.setattr(recorder, "MAX_FORWARD", 300)
+    with pytest.raises(BookError, match=f"({place}).* 300 operations, which is the limit"):
+        explain(Net(function), torch.ones(8, 64), torch.sum, Restless, machine="t4")
+
+
+def test_only_so_much_is_computed_for_real(monkeypatch):
+    def copies(layer, x):
+        raise ValueError([type(x + n) is torch.Tensor for n in range(4)])
+
+    monkeypatch.setattr(tracer, "MOST_COMPUTED", 2 * 64 * 64 * 4)
+    with pytest.raises(BookError, match=r"\[True, True, False, False\]"):
+        explain(Net(copies), torch.ones(64, 64), machine="t4")

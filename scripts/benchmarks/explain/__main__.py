@@ -10,9 +10,9 @@ from typing import Any
 
 import transformers
 
-from benchmarks.explain import cpu_steps, gpu_constants, gpu_errors, inductor
+from benchmarks.explain import cpu_steps, gpu_constants, gpu_errors, inductor, limits
 from benchmarks.explain.own_cost import LAYERS
-from benchmarks.stopwatch import run_python
+from benchmarks.stopwatch import Cost, run_python
 from book.files import write_atomically
 from book.predictor.advice.trust import ACCURACY
 from book.predictor.hardware.catalogue import CARDS
@@ -42,16 +42,26 @@ def save(path: Path, content: object) -> None:
     write_atomically(path, laid_out(content) + "\n")
 
 
-def cost_table() -> None:
-    rows = []
+def timed(module: str, argument: object) -> tuple[dict[str, float], Cost]:
+    """In a process of its own: the seconds that it notes, and the cost of it all."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, module = Path(name), f"benchmarks.explain.{module}"
+        cost = run_python("-m", module, argument, folder=folder, PYTHONPATH=PACKAGE.parent)
+        return json.loads((folder / "seconds.json").read_bytes()), cost
+
+
+def cost_tables() -> None:
+    rows: list[list[object]] = []
     for layers in (LAYERS, 10 * LAYERS):
-        with tempfile.TemporaryDirectory() as name:
-            folder, module = Path(name), "benchmarks.explain.own_cost"
-            cost = run_python("-m", module, layers, folder=folder, PYTHONPATH=PACKAGE.parent)
-            seconds = json.loads((folder / "seconds.json").read_bytes())
+        seconds, cost = timed("own_cost", layers)
         times = [f"{seconds[k]:.1f} s" if k in seconds else "–" for k in ("trace", "report")]
         rows.append([layers, *times, cost])
-    print_table("Layers|The four numbers|The whole report|The process, with its imports", rows)
+    print_table("Layers|Time and peak|The whole report|The process, with its imports", rows)
+    rows = []
+    for case in limits.CASES:
+        seconds, cost = timed("limits", case)
+        rows.append([case, f"{seconds['refusal']:.1f} s", cost])
+    print_table("Past a limit|Refused after|The process, with its imports", rows)
 
 
 def measure(case: str, args: argparse.Namespace, scratch: Path) -> Any:
@@ -90,7 +100,7 @@ def main() -> None:
     transformers.logging.set_verbosity_error()
     for case in cases:
         if case == "cost":
-            cost_table()
+            cost_tables()
             continue
         with tempfile.TemporaryDirectory() as scratch:
             record = {case: measure(case, args, Path(scratch))}

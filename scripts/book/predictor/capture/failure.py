@@ -17,7 +17,9 @@ UNSUPPORTED = {
 }
 
 
-def failure(error: BaseException, place: str, names: dict[int, str]) -> BookError:
+def failure(
+    error: BaseException, place: str, names: dict[int, str], products: int = 0
+) -> BookError:
     """`names` has each module's name, by its id."""
     site, is_check = None, True
     for frame, number in traceback.walk_tb(error.__traceback__):
@@ -38,5 +40,6 @@ def failure(error: BaseException, place: str, names: dict[int, str]) -> BookErro
         made = Failure(needs_values(place, site))
     else:
         made = Failure(f"{place} failed: {str(error) or type(error).__name__}{quoted(site)}")
-    made.is_check = is_check
+    made.is_check, made.products = is_check, products
+    made.is_too_long = isinstance(error, TooLong)
     return made

@@ -8,6 +8,7 @@ takes the path that it takes in a real run.
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -28,6 +29,7 @@ from book.predictor.capture.internals import (
 EMBEDDING, INDEX = aten.embedding.default, aten.index.Tensor
 SEQUENCES = (tuple, list)
 SCALARS = {int, float, bool, str, type(None), torch.dtype}  # `isinstance` is slow to say no
+MOST_COMPUTED = 2**28  # bytes of large floats in one trace; later ones have no values
 CHOOSES = {"topk", "argmax", "argmin", "max", "min", "sort", "multinomial"}
 
 
@@ -159,6 +161,7 @@ class Shapes:
     # Real storages whose values follow from a choice that `spread_evenly` made up.
     chosen: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
     used_a_choice: bool = False
+    bytes_left: float = inf  # to compute
     last_call: int | None = None  # is the same for calls that differ only in their values
     beliefs: WeakKeyDictionary[Any, Belief] = field(default_factory=WeakKeyDictionary)
 
@@ -194,12 +197,7 @@ class Shapes:
             reads_values = schema.is_sized_by_values and op is not INDEX
             if reads_values:
                 self.look_at(inputs)
-            if (
-                written
-                or reads_values
-                or is_data
-                or all(map(is_small, tensors_in(self.blank_results(op, args, kwargs))))
-            ):
+            if reads_values or is_data or self.is_worth_computing(op, args, kwargs, written):
                 try:
                     return self.computed(op, args, kwargs, inputs, written)
                 except NotImplementedError:  # the kernel is CUDA's alone
@@ -232,6 +230,15 @@ class Shapes:
             belief = belief_after(name, list(map(self.belief_in, unknown)) or [Belief()])
             self.beliefs[results.untyped_storage()] = belief
         return results
+
+    def is_worth_computing(self, op: Op, args: Any, kwargs: Any, written: Any) -> bool:
+        """Within a budget, or a long loop over its input would cost what a real run does."""
+        results = tensors_in(written or self.blank_results(op, args, kwargs))
+        if not (written or all(map(is_small, results))):
+            return False
+        size = sum(t.nbytes for t in results if t.is_floating_point() and t.numel() > 1024)
+        self.bytes_left -= size
+        return not size or self.bytes_left >= 0
 
     def computed(
         self, op: Op, args: Any, kwargs: Any, inputs: list[Tensor], written: Any

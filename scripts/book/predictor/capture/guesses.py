@@ -18,6 +18,7 @@ from book.predictor.trace import Operation, Trace
 
 RETRIES = 8  # each finds one check that a value fails
 READS = 20_000  # on one line; a loop that waits for a value to change would never end
+RETRY_OPERATIONS = 10_000  # in which the other value must end a step that seemed endless
 # For a truth, whether to turn it over; then a whole number, and any other number.
 PROBES = [(True, 10**6, 1e6), (False, 0, -1e6)]
 
@@ -52,6 +53,8 @@ class Failure(BookError):
     """A trace that ended in an error."""
 
     is_check: bool  # Python code raised it, and not an operation that was given a wrong shape
+    is_too_long = False
+    products = 0  # that had run by then, as a measure of how far the step got
 
 
 @dataclass
@@ -106,10 +109,14 @@ def with_guesses(run: Callable[[Guesses], Trace], known: dict[str, Any]) -> Trac
         except Failure as error:
             errors.append(error)
             site = guesses.last_check()
+            if guesses.limit and error.is_too_long:
+                raise errors[-2] from None
             if not site or site in guesses.flipped or len(errors) > RETRIES:
                 was_no_check = site in guesses.flipped and len(errors) == 2
                 raise errors[0 if was_no_check else -1] from None
-            guesses = Guesses(guesses.flipped | {site})
+            is_endless = error.is_too_long or guesses.counts[site] > READS
+            limit = RETRY_OPERATIONS if is_endless else None
+            guesses = Guesses(guesses.flipped | {site}, limit=limit)
     doubted = {read.site for read in guesses.reads if read.is_doubted}
     if doubted - known.get("probed", set()):
         has_numbers = any(r.is_doubted and not isinstance(r.value, bool) for r in guesses.reads)

@@ -1,8 +1,8 @@
 """Below autograd: note each operation with its cost, and each storage with its lifetime."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
+from math import inf
 from types import CodeType
 from typing import Any
 
@@ -22,7 +22,9 @@ from book.predictor.hardware.machine import Machine
 from book.predictor.trace import LOSS, OPTIMIZER, PRODUCTS, Cost, Operation, Storage
 
 MAX_OPERATIONS = 250_000  # a training step of a 405B Llama has 30,000
-MAX_FORWARD = 70_000  # so that a step without end is refused in seconds
+# So that a step without end is refused in seconds. A later phase may have as many, or, if that
+# is more, a multiple of the forward pass. Working out new shapes takes as long as a few calls.
+MAX_FORWARD, MULTIPLE, NEW_SHAPES = 70_000, 6, 6
 # A real step does not run these.
 BOOKKEEPING = {"detach", "lift_fresh", "is_all_true"}
 DTYPES = {
@@ -54,16 +56,23 @@ class Recorder(internals.DispatchMode):
         self.compiled_code: CodeType | None = None  # of the wrapper that `torch.compile` makes
         self.cuda_graphs = False
         self.recomputes = False  # a forward pass ran again during the backward pass
-        self.is_training, self.limit = True, MAX_OPERATIONS
+        self.is_training = True
+        self.calls = 0  # to the dispatcher
+        self.limit, self.began = (
+            inf,
+            0,
+        )  # the effort that this phase may take, and that before it
         self.has_data = False  # a script's data set is prepared for real
         self.costs: dict[Any, Cost] = {}
         self.last_sum: tuple[Storage, Storage] | None = None
 
-    @contextmanager
-    def forward_pass(self) -> Iterator[None]:
-        self.phase, self.limit = "forward", MAX_FORWARD
-        yield
-        self.limit = MAX_OPERATIONS
+    def effort(self) -> int:
+        return self.calls + NEW_SHAPES * len(self.shapes.seen)
+
+    def begin(self, phase: str | None) -> None:
+        if phase in ("forward", "backward"):  # the update keeps the backward pass's limit
+            self.limit = max(MAX_FORWARD, MULTIPLE * self.calls * (phase == "backward"))
+        self.phase, self.began = phase, self.effort()
 
     def own(self, tensor: Tensor) -> Tensor:
         """The trace's tensor for one that the step names."""
@@ -88,7 +97,9 @@ class Recorder(internals.DispatchMode):
 
     def __torch_dispatch__(self, op: Op, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, schema = kwargs or {}, internals.schema_of(op)
-        name = schema.name
+        name, self.calls = schema.name, self.calls + 1
+        if self.effort() - self.began > self.limit:
+            raise TooLong(self.limit)
         if schema.namespace == "profiler":
             return op(*args, **kwargs)
         if name == "detach" and type(args[0]) is FakeTensor:  # autograd's commonest call
@@ -240,8 +251,8 @@ class Recorder(internals.DispatchMode):
     ) -> None:
         if self.phase is None:
             return
-        if len(self.operations) >= min(self.guesses.limit or self.limit, self.limit):
-            raise TooLong(self.limit)
+        if len(self.operations) >= min(self.guesses.limit or MAX_OPERATIONS, MAX_OPERATIONS):
+            raise TooLong(MAX_OPERATIONS)
         module, compiled = self.current_module()
         line = str(frames.caller()) if cost.waits or cost.kind == "transfer" else ""
         tensors = self.described(reads), self.described(writes)

@@ -11,13 +11,13 @@ from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
 from book.predictor.capture.batching import Batch
 from book.predictor.capture.failure import failure
-from book.predictor.capture.fake import tensors_in
+from book.predictor.capture.fake import MOST_COMPUTED, tensors_in
 from book.predictor.capture.guesses import Guesses, with_guesses
 from book.predictor.capture.recorder import Recorder, TooLong
 from book.predictor.capture.session import recording
 from book.predictor.capture.step import Step, with_extras
 from book.predictor.hardware.machine import Machine
-from book.predictor.trace import MODEL, OPTIMIZER, Storage, Trace
+from book.predictor.trace import MODEL, OPTIMIZER, PRODUCTS, Storage, Trace
 
 PLACES = {"forward": "the loss", "backward": "the backward pass"}
 
@@ -85,6 +85,7 @@ def trace_once(
     recorder = Recorder(machine, guesses)
     recorder.adopt = stand_ins = StandIns(step, recorder, resize)
     recorder.shapes.seen = step.known.setdefault("shapes", {})
+    recorder.shapes.bytes_left = MOST_COMPUTED
     recorder.is_training = step.loss is not None
     with step.isolated("cpu", stand_ins):
         modules = dict(step.model.named_modules())
@@ -97,7 +98,8 @@ def trace_once(
             raise
         except (Exception, TooLong) as error:
             place = PLACES.get(recorder.phase or "", "the optimizer")
-            raise failure(error, place, names) from None
+            products = sum(op.cost.kind in PRODUCTS for op in recorder.operations)
+            raise failure(error, place, names, products) from None
         finally:
             recorder.ledger.alive.clear()  # what is alive now outlives the step
         inputs = described([stand_ins(tensor) for tensor in step.inputs])
@@ -130,16 +132,16 @@ def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, 
         if accumulating and parameter.requires_grad:
             parameter.grad = torch.zeros_like(parameter)
 
-    with recorder.forward_pass():
-        loss = step.forward(recorder.machine.device)
+    recorder.begin("forward")
+    loss = step.forward(recorder.machine.device)
     if step.loss is None or step.ends_at_loss:
         return {}
-    recorder.phase = "backward"
+    recorder.begin("backward")
     loss.backward()
     mark_gradients()
     if not optimizer:
         return {"optimizer": "none"}
-    recorder.phase = None
+    recorder.begin(None)
     recorder.modules.append(OPTIMIZER)
     optimizer.step()  # a first update makes the state, which a later step finds ready
     recorder.modules.pop()
@@ -147,7 +149,7 @@ def run_phases(step: Step, recorder: Recorder, accumulating: bool) -> dict[str, 
         mark(internals.tree_leaves(state), "optimizer", owners.get(weight))
     for storage in recorder.ledger.storages:
         storage.born *= storage.role != "optimizer"
-    recorder.phase = "update"
+    recorder.begin("update")
     optimizer.step()
     optimizer.zero_grad()
     return about_optimizers([optimizer], recorder.operations)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from book.errors import BookError
+from book.predictor.capture.guesses import Failure
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.decode import split_at_first_token, whole_generation
 from book.predictor.passes.deepen import Irregular, deepened
@@ -21,7 +22,10 @@ def whole_trace(built: Built, recipe: Recipe, machine: Machine) -> Trace:
     while stacks:
         try:
             trace = short_trace(built, recipe, machine)
-        except BookError:  # the model may count on its blocks; if not, it will fail again
+        except BookError as error:
+            if isinstance(error, Failure) and error.is_too_long:
+                raise
+            # The model may count on its blocks; if not, it will fail again.
             stacks.clear()
             break
         for name, depth in stacks.items():
