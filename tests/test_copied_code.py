@@ -151,14 +151,14 @@ def test_a_standalone_file_runs_in_an_empty_folder(site, results, snippet_id, tm
         lines = min((len(r.data["output"].splitlines()) for r in recorded), default=1)
         assert len(printed.splitlines()) >= lines > 0, printed
     elif "cpu" not in snippet.constant("DEVICES", ["cpu"]) and not torch.cuda.is_available():
-        assert printed.strip().endswith("skipped: needs a CUDA device")
-    elif snippet_id == "scaling/distilgpt2" and "skipped: " in printed:
-        assert "skipped: needs DistilGPT-2's weights: hf download" in printed
+        assert printed.strip().endswith("Skipped: needs a CUDA device")
+    elif snippet_id == "scaling/distilgpt2" and "Skipped: " in printed:
+        assert "Skipped: needs DistilGPT-2's weights: hf download" in printed
     else:
         drawing = results.available(snippet_id)[0].drawing
         for expected in [
-            *(f"{name}: " for name in drawing.values),
-            drawing.exhibits["en"].caption[:12],
+            *(f"{name} = " for name in drawing.values),
+            drawing.exhibits["en"].caption.replace("`", "")[:12],
         ]:
             assert expected in printed
 
@@ -174,4 +174,4 @@ def test_a_standalone_file_runs_in_an_empty_folder(site, results, snippet_id, tm
     ],
 )
 def test_a_standalone_file_finishes_without_a_compiler(site, snippet_id, tmp_path):
-    assert "skipped: needs a" in run_alone(site, snippet_id, tmp_path, CXX="no-such-compiler")
+    assert "Skipped: needs a" in run_alone(site, snippet_id, tmp_path, CXX="no-such-compiler")

@@ -13,6 +13,21 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 @dataclass(frozen=True)
+class Words:
+    """Looks up a table that has, for each key, a text in each of the LANGUAGES."""
+
+    table: dict[str, tuple[str, str]]
+
+    def __call__(self, lang: str, key: str, *arguments: object) -> str:
+        """Without arguments, each {} is left for a script to fill."""
+        text = self.table[key][LANGUAGES.index(lang)]
+        return text.format(*arguments) if arguments else text
+
+    def every(self, lang: str) -> dict[str, str]:
+        return {key: self(lang, key) for key in self.table}
+
+
+@dataclass(frozen=True)
 class Project:
     root: Path
 

@@ -18,11 +18,11 @@ from book.errors import BookError
 from book.measure import machine, obstacles
 from book.measure.execute import Run
 from book.measure.obstacles import limit_behind
-from book.measure.skips import ENGLISH_REASONS, needs
+from book.measure.skips import REASONS, needs
 from book.project import Project
 from book.records import measurer
 from helpers.device import Needs, compiler_fault
-from helpers.report import measure_where_possible
+from helpers.report import NEEDS_IN_VIETNAMESE, measure_where_possible
 from small_book import EXPERIMENT
 from support import ROOT, book, python, start
 
@@ -148,7 +148,8 @@ def test_a_machines_limit_is_told_from_a_bug(error, device, reason):
 
 
 def test_snippets_and_the_build_give_a_reason_in_the_same_words():
-    assert Needs.SENTENCES.items() <= ENGLISH_REASONS.items()
+    for code, english in Needs.SENTENCES.items():
+        assert (NEEDS_IN_VIETNAMESE[code], english) == REASONS[code]
 
 
 def test_a_full_gpu_is_a_skip_that_is_retried_once_memory_is_free(small, run, program):

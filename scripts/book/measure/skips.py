@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from book.project import Words
+
 # By code, in Vietnamese and English. Snippets raise the first seven, as `Needs`.
 REASONS = {
     "compiler": ("cần trình biên dịch C++", "needs a C++ compiler"),
@@ -27,8 +29,6 @@ REASONS = {
         "needs the GPU, which another program holds",
     ),
 }
-ENGLISH_REASONS = {code: english for code, (_, english) in REASONS.items()}
-VIETNAMESE_REASONS = {code: vietnamese for code, (vietnamese, _) in REASONS.items()}
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,4 @@ class SkipReason:
 
 
 def needs(code: str, *alternatives: str) -> SkipReason:
-    return SkipReason(
-        ENGLISH_REASONS[code].format(" or ".join(alternatives)), code, alternatives
-    )
-
-
-def needs_device(kinds: tuple[str, ...]) -> SkipReason:
-    return needs("device", *(kind.upper() for kind in kinds))
+    return SkipReason(Words(REASONS)("en", code, " or ".join(alternatives)), code, alternatives)

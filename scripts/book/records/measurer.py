@@ -23,7 +23,7 @@ from book.measure.obstacles import (
     involves_the_compiler,
     kills_for_memory,
 )
-from book.measure.skips import needs, needs_device
+from book.measure.skips import needs
 from book.project import Project
 from book.records.migration import FORMAT
 from book.records.record import Record, record_from
@@ -97,7 +97,7 @@ class Measurer:
         if device := self.device_for(snippet):
             run = self._run(snippet, device)
         else:
-            reason = needs_device(snippet.constant("DEVICES", ()))
+            reason = needs("device", *map(str.upper, snippet.constant("DEVICES", ())))
             run = Run(self.machine.device, skipped=reason)
         record = Record(
             snippet=snippet.id,

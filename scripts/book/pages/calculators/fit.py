@@ -9,7 +9,7 @@ from book.pages.calculators.fit_words import LABELS, MESSAGES
 from book.pages.calculators.words import INPUT_MESSAGES
 from book.pages.views.markup import escape, table, tag
 from book.pages.views.page_view import PageView
-from book.project import LANGUAGES
+from book.project import Words
 
 METHODS = ("full", "lora", "qlora", "generate")
 MARKS = {"fits": "✓", "tight": "≈", "no": "✗"}
@@ -26,7 +26,7 @@ TAUGHT_IN = {
 
 
 def label(view: PageView, key: str) -> str:
-    return escape(LABELS[key][LANGUAGES.index(view.lang)])
+    return escape(Words(LABELS)(view.lang, key))
 
 
 def fit(view: PageView, part: str) -> str:
@@ -42,7 +42,7 @@ def fit(view: PageView, part: str) -> str:
 def page_form(view: PageView, models: Mapping[str, Any], cards: Mapping[str, str]) -> str:
     for name, text in view.results.fit_tables.items():
         view.link_to(f"will-it-fit/models/{name}.js", f'WillItFit.offer("{name}", {text});\n')
-    words = {k: p[LANGUAGES.index(view.lang)] for k, p in (INPUT_MESSAGES | MESSAGES).items()}
+    words = Words(INPUT_MESSAGES | MESSAGES).every(view.lang)
     command = tag("p", label(view, "command") + tag("samp", data_fit="command"))
     return tag(
         "div",
@@ -110,7 +110,7 @@ def picture(view: PageView) -> str:
         items += tag("li", link + tag("b"), **colour)
     plot = tag("svg", paths, preserveAspectRatio="none", aria_hidden="true")
     plot += tag("div", tag("span"), class_="limit") + tag("div", class_="cursor")
-    slider = tag("input", type="range", aria_label=LABELS["slider"][LANGUAGES.index(view.lang)])
+    slider = tag("input", type="range", aria_label=Words(LABELS)(view.lang, "slider"))
     caption = tag("figcaption", label(view, "picture"))
     parts = (
         tag("div", plot, class_="plot") + slider + tag("p", class_="moment") + tag("ul", items)

@@ -10,7 +10,7 @@ from book.pages.calculators.presets import Start
 from book.pages.calculators.words import INPUT_MESSAGES, VERDICTS, label_of
 from book.pages.views.markup import escape, tag
 from book.pages.views.page_view import PageView
-from book.project import LANGUAGES
+from book.project import Words
 
 # What a typed number must be. Any other field is a choice, from its value to its label.
 COUNT, POSITIVE, AMOUNT = "count", "positive", "amount"
@@ -105,10 +105,7 @@ def calculator(view: PageView, name: str) -> str:
         tag("div", tag("dt", text(key)) + tag("dd", data_output=key)) for key in spec.outputs
     )
     title = f"{label_of(lang, 'calculator')}: {label_of(lang, f'{name} title')}"
-    messages = {
-        key: pair[LANGUAGES.index(lang)]
-        for key, pair in (INPUT_MESSAGES | VERDICTS[name]).items()
-    }
+    messages = Words(INPUT_MESSAGES | VERDICTS[name]).every(lang)
     return tag(
         "form",
         tag("p", escape(title), class_="calculator-title")

@@ -1,6 +1,6 @@
 """What the calculators say, in Vietnamese and in English. The script fills each {}."""
 
-from book.project import LANGUAGES
+from book.project import Words
 
 LABELS = {
     "calculator": ("Tự tính thử", "Calculator"),
@@ -170,4 +170,4 @@ VERDICTS = {
 
 def label_of(lang: str, key: str) -> str:
     """A name such as FP32 has no translation."""
-    return LABELS[key][LANGUAGES.index(lang)] if key in LABELS else key
+    return Words(LABELS)(lang, key) if key in LABELS else key

@@ -13,8 +13,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from book.measure.skips import VIETNAMESE_REASONS
-from book.pages.labs.words import LAB_WORDS, lab_word
 from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import LATE_ANNOTATIONS, runnable_order
@@ -22,67 +20,6 @@ from book.snippets.snippet import Snippet
 from book.snippets.statements import Import, Statement, is_docstring, names_needed_at_once
 
 PRESENTATION = {"summary", "claims", "TEXT", "show", "DEVICES"}
-PRESENT_NEEDS = [
-    "Skip",
-    "Table",
-    "best_device",
-    "device_for",
-    "measure_where_possible",
-    "plt",
-    "seed_everything",
-]
-PRESENT = """
-def defined_in_cell():
-    source = globals().get("In", [""])[-1]  # a notebook's running cell
-    names = symtable.symtable(source, "cell", "exec").get_symbols()
-    return {{n.get_name(): globals().get(n.get_name()) for n in names if n.is_assigned()}}
-
-def present(**parts):
-    try:
-        measure_and_show(**parts)
-    except Exception as error:  # a traceback would be mostly of folded code and of torch
-        plt.close("all")
-        problem = f"{{type(error).__name__}}: {{error}}".strip().splitlines()[0]
-        print(f"{stopped}")
-        cell = traceback.extract_stack()[-3].filename
-        lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
-        print(f"{in_line}" if lines and (line := lines[-1]) else "{in_support}")
-
-def measure_and_show(show, summary=None, claims=None, measure=None, DEVICES=None, said=()):
-    seed_everything()
-    data = {{}}
-    if measure:
-        try:
-            device = device_for(best_device(), DEVICES)
-            data = measure_where_possible(device, measure, "{measuring}")
-        except Skip as reason:{translation}
-            print(f"{skipped}")
-            return
-    result = show(data, "{lang}")
-    plt.show()
-    for part in result.parts:
-        if isinstance(part, Table):
-            print(part, end="\\n\\n")
-    print(result.caption.replace("`", ""))
-    try:
-        values = summary(data) if summary else {{}}
-        if values:
-            lines = [f"{{name}} = {{value}}" for name, value in values.items()]
-            print("\\n{figures}", *lines, sep="\\n  ")
-        verdicts = claims(data) if said else {{}}
-    except LookupError as missing:  # an edit took away a size that the book quotes
-        print(f"\\n{missing}")
-        return
-    if failed := [said[n] for n in said if verdicts[n] is not None and not verdicts[n]]:
-        lines = [re.sub("<([a-z0-9_]+)>", lambda m: str(values[m[1]]), s) for s in failed]
-        print("\\n{differs}", *lines, sep="\\n  ")
-"""
-PRESENT_IMPORTS = {Import(module, None, None) for module in ("re", "symtable", "traceback")}
-TRANSLATION = """
-            reasons = {{{}
-            }}
-            if sentence := reasons.get(getattr(reason, "code", None)):
-                reason = sentence.format(" hoặc ".join(reason.arguments))"""
 VERSIONS = 'print("Python", platform.python_version(), "| torch", torch.__version__)'
 
 
@@ -103,7 +40,7 @@ def common_helpers(index: SnippetIndex, snippets: Iterable[Snippet]) -> Excerpt:
     if not codes:
         return Excerpt(frozenset(), ())
     users = Counter(s for code in codes for s in code.statements if s.is_helper)
-    parts = [index["helpers/report"].excerpt(PRESENT_NEEDS)]
+    parts = [index["helpers/cells"].excerpt(["defined_in_cell", "report_in_cell"])]
     parts += [index[s.module].excerpt(s.binds) for s, count in users.items() if count > 1]
     return Excerpt(
         frozenset(item for part in parts for item in part.imports),
@@ -117,23 +54,13 @@ def set_up_code(common: Excerpt, lang: str) -> str:
         return f"{Excerpt(frozenset(imports), ()).code()}\n\n{VERSIONS}"
     # A visible cell's annotations name helpers that arrive only with its last line.
     imports.add(LATE_ANNOTATIONS)
-    inner = common.imports | PRESENT_IMPORTS | {Import("types", "SimpleNamespace", None)}
+    inner = common.imports | {Import("types", "SimpleNamespace", None)}
     body = [
         code_in_function(inner, common.statements),
-        present_code(lang),
-        "return SimpleNamespace(**locals())",
+        f'return SimpleNamespace(**locals(), lang="{lang}")',
     ]
     head = Excerpt(frozenset(imports), ()).code()
     return f"{head}\n\n\n{function('lab_helpers', body)}\n\n\n{VERSIONS}"
-
-
-def present_code(lang: str) -> str:
-    reasons = "".join(
-        f'\n{" " * 16}"{code}": "{sentence}",' for code, sentence in VIETNAMESE_REASONS.items()
-    )
-    words = {key.replace(" ", "_"): lab_word(lang, key) for key in LAB_WORDS}
-    translation = TRANSLATION.format(reasons) if lang == "vi" else ""
-    return PRESENT.format(lang=lang, translation=translation, **words).strip()
 
 
 def split_result(
@@ -167,16 +94,15 @@ def split_result(
     opening += ["helpers = lab_helpers()", *(f"{n} = helpers.{n}" for n in sorted(borrowed))]
     replaceable = sorted(bound_by(s for s in folded if s.is_block and not s.is_helper))
     opening += ["in_cell = helpers.defined_in_cell()"]
-    arguments = ", ".join(f"{name}={name}" for name in snippet.report_arguments)
-    if sentences:
-        arguments += f", said={json.dumps(sentences, ensure_ascii=False, indent=4)}"
+    arguments = ", ".join(f"{n.lower()}={n}" for n in snippet.report_arguments)
+    arguments += f", said={json.dumps(sentences, ensure_ascii=False, indent=4)}"
     body = [
         "\n".join(opening),
         code_in_function(imports_for(folded, imports), folded),
         "\n".join(
             f'{n} = in_cell.get("{n}", {n})' for n in replaceable if n not in PRESENTATION
         ),
-        f"helpers.present({arguments})",
+        f"helpers.report_in_cell(helpers.lang, {arguments})",
     ]
     lesson = Excerpt(imports_for(shown, imports), tuple(shown)).code()
     return ResultCode(

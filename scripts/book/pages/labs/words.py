@@ -1,32 +1,10 @@
-"""What a running notebook prints, what its folded cells are called, and what a guess gets."""
+"""What a lab's folded cells and stored outputs are called, and what a guess gets."""
 
-from book.project import LANGUAGES
+from book.project import Words
 
 LAB_WORDS = {
     "drawing": ("Mã vẽ hình và mã phụ trợ của {}", "Drawing and support for {}"),
-    "measuring": (
-        "Đang đo trên {device}, với torch {version}",
-        "Measuring on {device} with torch {version}",
-    ),
-    "skipped": ("Bỏ qua: {reason}", "Skipped: {reason}"),
     "figures": ("Các con số:", "In numbers:"),
-    "missing": (
-        "Không thể so sánh với sách, vì lần chạy này thiếu: {missing}",
-        "Comparing with the book needs something that this run lacks: {missing}",
-    ),
-    "differs": (
-        "Số liệu của lần chạy này không khớp với các nhận định sau trong bài:",
-        "This run's numbers do not bear out these sentences of the text:",
-    ),
-    "stopped": ("Ô này dừng vì lỗi {problem}", "This cell stopped at {problem}"),
-    "in line": (
-        "Hãy xem lại dòng {line.lineno}: {line.line}",
-        "See line {line.lineno}: {line.line}",
-    ),
-    "in support": (
-        "Mã phụ trợ trong ô thu gọn không xử lý được chỗ bạn vừa sửa; hãy hoàn tác chỗ đó.",
-        "The folded cell above cannot follow your last edit: undo it.",
-    ),
     "reveal": ("Xem kết quả", "Show the result"),
     "skip": ("Bỏ qua, không đoán", "Skip the guess"),
     "covered": (
@@ -54,7 +32,4 @@ LAB_WORDS = {
     ),
     "times low": ("Kết quả lớn gấp {} lần số bạn đoán.", "The result is {} times your guess."),
 }
-
-
-def lab_word(lang: str, key: str) -> str:
-    return LAB_WORDS[key][LANGUAGES.index(lang)]
+lab_word = Words(LAB_WORDS)

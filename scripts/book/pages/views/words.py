@@ -1,7 +1,7 @@
 """What the build itself says on a page, in Vietnamese and in English."""
 
-from book.measure.skips import VIETNAMESE_REASONS, SkipReason
-from book.project import LANGUAGES
+from book.measure.skips import REASONS, SkipReason
+from book.project import Words
 
 WORDS = {
     "book": (
@@ -131,10 +131,7 @@ WORDS = {
         "Bar charts that compare four constants of the machines.",
     ),
 }
-
-
-def word(lang: str, key: str, *arguments: object) -> str:
-    return WORDS[key][LANGUAGES.index(lang)].format(*arguments)
+word = Words(WORDS)
 
 
 def spoken(lang: str, value: str) -> str:
@@ -146,6 +143,6 @@ def spoken(lang: str, value: str) -> str:
 
 
 def skip_reason(lang: str, reason: SkipReason) -> str:
-    if lang == "vi" and reason.code in VIETNAMESE_REASONS:
-        return VIETNAMESE_REASONS[reason.code].format(" hoặc ".join(reason.arguments))
+    if lang == "vi" and reason.code in REASONS:
+        return Words(REASONS)(lang, reason.code, " hoặc ".join(reason.arguments))
     return reason.text

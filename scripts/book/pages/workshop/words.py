@@ -1,6 +1,6 @@
 """What the workshop's buttons, notebook and folder say, in Vietnamese and in English."""
 
-from book.project import LANGUAGES
+from book.project import Words
 
 WORDS = {
     "check": ("Kiểm tra", "Check"),
@@ -94,11 +94,5 @@ SCRIPT_WORDS = {
         "This file is over {} MB, so it is not saved work. Nothing was changed.",
     ),
 }
-
-
-def workshop_word(lang: str, key: str, *arguments: object) -> str:
-    return WORDS[key][LANGUAGES.index(lang)].format(*arguments)
-
-
-def script_words(lang: str) -> dict[str, str]:
-    return {key: pair[LANGUAGES.index(lang)] for key, pair in SCRIPT_WORDS.items()}
+workshop_word = Words(WORDS)
+script_words = Words(SCRIPT_WORDS).every

@@ -1,6 +1,6 @@
 """What a report says, in Vietnamese and in English."""
 
-from book.project import LANGUAGES
+from book.project import Words
 
 WORDS = {
     "inference": ("Suy luận trên {}", "Inference on {}"),
@@ -266,7 +266,4 @@ WORDS = {
         "Another program was running while this machine was measured. The rates are not kept.",
     ),
 }
-
-
-def say(language: str, key: str, *values: object) -> str:
-    return WORDS[key][LANGUAGES.index(language)].format(*values)
+say = Words(WORDS)
