@@ -1,18 +1,17 @@
 """Expand a page's directives into Markdown."""
 
-import posixpath
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from book.errors import BookError, unknown
 from book.pages.calculators.fit import fit
 from book.pages.calculators.forms import calculator, snippets_of_calculator
-from book.pages.labs.links import lab_links
+from book.pages.labs.links import download_button, lab_links
 from book.pages.source.files import page_name
 from book.pages.source.page import (
-    CODE_SPAN,
+    PAGE_LINK,
     Directive,
     Fence,
     Page,
@@ -34,11 +33,6 @@ from book.snippets.excerpts import Excerpt
 from book.snippets.index import SnippetIndex
 from book.snippets.programs import short_program
 from book.snippets.snippet import Snippet
-
-PAGE_LINK = re.compile(
-    CODE_SPAN + r"|\[(?P<label>[^\[\]]*)\]\((?P<path>[^:()\s]+\.(?:md|ipynb))"
-    r"(?P<anchor>#[\w-]+)?\)"
-)
 
 
 def read_lab(index: SnippetIndex, lang: str, name: str) -> Page:
@@ -97,20 +91,6 @@ def quoted_code(snippet: Snippet, names: list[str]) -> Excerpt:
         frozenset(item for excerpt in wanted for item in excerpt.imports),
         tuple(s for file in snippet.files for s in file.statements if s in statements),
     )
-
-
-def replace_links(page: Page, text: str, replace: Callable[[re.Match[str], str], str]) -> str:
-    """`replace` gets each link to a page, and that page's name."""
-
-    def one(match: re.Match[str]) -> str:
-        if not match["path"]:
-            return match[0]
-        return replace(
-            match,
-            posixpath.normpath(posixpath.join(posixpath.dirname(page.name), match["path"])),
-        )
-
-    return PAGE_LINK.sub(one, text)
 
 
 def as_link_to_markdown(link: re.Match[str]) -> str:
@@ -206,10 +186,4 @@ class DirectiveExpander:
         href = self.view.link_to(
             f"downloads/{self.page.lang}/{name}", plain_markdown(self.page)
         )
-        return tag(
-            "a",
-            escape(self.view.word("download", name)),
-            class_="md-button",
-            href=href,
-            download="",
-        )
+        return download_button(href, self.view.word("download", name))

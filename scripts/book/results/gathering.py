@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from book.console import print_message
 from book.files import digest, read_cached, read_text
@@ -54,10 +54,15 @@ def drawing_code(snippet: Snippet) -> str:
     """All the code that a snippet's drawings depend on."""
     code = whole_program(snippet)
     painters = [PACKAGE / f"results/{name}.py" for name in ("drawing", "drawn", "svg")]
-    if "import explain" in code or "book.explain" in code or "book.predictor" in code:
-        files = [PACKAGE / "explain.py", *PACKAGE.glob("predictor/**/*")]
-        painters += sorted(path for path in files if path.suffix in (".py", ".json"))
-    return digest(code, [read_text(path) for path in painters])
+    explains = "import explain" in code or "book.explain" in code or "book.predictor" in code
+    return digest(code, [read_text(path) for path in painters], explains and predictor_key())
+
+
+@cache
+def predictor_key() -> str:
+    """Of what `import book` offers a snippet or a notebook: `explain`."""
+    files = [PACKAGE / "explain.py", *sorted(PACKAGE.glob("predictor/**/*"))]
+    return digest([read_text(path) for path in files if path.suffix in (".py", ".json")])
 
 
 def add_drawings(project: Project, outcomes: Sequence[MachineResult]) -> None:

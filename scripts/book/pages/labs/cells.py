@@ -47,14 +47,17 @@ class Cell:
     output_of: Snippet | None = None
 
 
-def lab_parts(page: Page, index: SnippetIndex) -> list[Text | Fence | Cell | Prediction]:
+LabPart = Text | Fence | Cell | Prediction
+
+
+def lab_parts(page: Page, index: SnippetIndex) -> list[LabPart]:
     """The first is the title. A fence that is left is prose."""
     check_lab(page)
     results = [index[d.arguments[0]] for d in page.directives() if d.verb == "result"]
     maker = CellMaker(page, index, common_helpers(index, results))
     solutions = {part: solution(part, page, index) for part in page.parts if is_solution(part)}
     maker.seen.update(s for code in solutions.values() for s in code.statements if s.is_block)
-    parts: list[Text | Fence | Cell | Prediction] = []
+    parts: list[LabPart] = []
     for part in with_predictions(page):
         if isinstance(part, Directive) and part in solutions:
             code = SOLVED.sub("", solutions[part].code())

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from book.errors import BookError
 from book.pages.source.page import Page, edition_url
 from book.pages.views.machine_view import MachineView
-from book.pages.views.markup import tag
+from book.pages.views.markup import escape, tag
 from book.pages.views.page_view import PageView
 
 COLAB = "https://colab.research.google.com"
@@ -33,26 +33,20 @@ def notebook_path(lab: Page) -> str:
     return f"{edition_url(lab.lang)}{lab.url}{PurePosixPath(lab.name).stem}.ipynb"
 
 
-def lab_links(view: PageView, lab: Page) -> str:
-    path = notebook_path(lab)
-    content = tag(
-        "a",
-        view.word("notebook"),
-        class_="md-button",
-        href=view.page.to_site + path,
-        download="",
-    )
+def download_button(href: str, label: str) -> str:
+    return tag("a", escape(label), class_="md-button", href=href, download="")
+
+
+def notebook_buttons(view: PageView, path: str) -> str:
+    colab, label = f"{COLAB}/#upload=true", "colab upload"
     if repo := repository():
-        content += tag(
-            "a",
-            view.word("colab"),
-            class_="md-button",
-            href=f"{COLAB}/github/{repo}/blob/gh-pages/{path}",
-        )
-    else:
-        content += tag(
-            "a", view.word("colab upload"), class_="md-button", href=f"{COLAB}/#upload=true"
-        )
+        colab, label = f"{COLAB}/github/{repo}/blob/gh-pages/{path}", "colab"
+    download = download_button(view.page.to_site + path, view.word("notebook"))
+    return download + tag("a", view.word(label), class_="md-button", href=colab)
+
+
+def lab_links(view: PageView, lab: Page) -> str:
+    content = notebook_buttons(view, notebook_path(lab))
     run = [d.arguments[0] for d in lab.directives() if d.verb in ("listing", "result")]
 
     def run_time(shown: MachineView) -> str:

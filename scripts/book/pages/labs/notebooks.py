@@ -1,14 +1,12 @@
 """A lab as a notebook to download and run. It quotes one machine, in plain text."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from book.pages.expansion import DirectiveExpander, replace_links
-from book.pages.labs.cells import Cell, lab_parts
-from book.pages.labs.links import published_url
+from book.pages.downloads import FOLDED, notebook_json, on_paper, without_the_site
+from book.pages.expansion import DirectiveExpander
+from book.pages.labs.cells import Cell, LabPart, lab_parts
 from book.pages.labs.words import lab_word
 from book.pages.source.page import (
     CODE_SPAN,
@@ -17,8 +15,6 @@ from book.pages.source.page import (
     Directive,
     Fence,
     Text,
-    edition_url,
-    page_url,
     replace_directives,
 )
 from book.pages.views.machine_view import table_html
@@ -28,7 +24,6 @@ from book.results.drawn import DrawnFigure
 from book.results.results import MachineResult
 from book.snippets.snippet import Snippet
 
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 CALLOUT = re.compile(r'(!!!|\?\?\?\+?) +(\w+)(?: +"(.*)")? *')
 # On the site a formula has no space just inside its dollars. Jupyter pairs any two.
 DOLLAR = re.compile(CODE_SPAN + r"|\$\$|\$(?!\s)(?:\\.|[^\\$`])+?(?<!\s)\$|(?P<price>\\?\$)")
@@ -54,17 +49,13 @@ class Notebook:
                     self._add_cell(part)
         self._close_prose()
         self._introduce()
-        for number, cell in enumerate(self.cells):
-            cell.id = f"cell-{number}"  # not a random one, so that builds are alike
-        metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-        notebook = v4.new_notebook(cells=self.cells, metadata=metadata)
-        return str(v4.writes(notebook, split_lines=False))
+        return notebook_json(self.cells)
 
-    def _parts(self) -> Sequence[Any]:
+    def _parts(self) -> list[LabPart]:
         return lab_parts(self.page, self.index)
 
     def _add_text(self, part: Text) -> None:
-        text = replace_links(self.page, part.text, self._link)
+        text = without_the_site(self.page, part.text)
         text = DOLLAR.sub(lambda m: r"<span>\$</span>" if m["price"] else m[0], text)
         text = replace_directives(keep_numbers_together(text), part.line, self._inline)
         if text[:1].strip():
@@ -110,16 +101,6 @@ class Notebook:
         own = outcome.machine in (None, self.results.own_machine)
         return "" if own else f"\u00a0({escape(outcome.machine)})"
 
-    def _link(self, match: re.Match[str], target: str) -> str:
-        """A downloaded file has no site around it."""
-        path = page_url(target) + (match["anchor"] or "")
-        site = published_url()
-        return (
-            f"[{match['label']}]({site}{edition_url(self.page.lang)}{path})"
-            if site
-            else match["label"]
-        )
-
     def _close_callout(self) -> None:
         if self.callout_end:
             self.prose.append(self.callout_end)
@@ -142,17 +123,12 @@ class Notebook:
         return f"*{escape(self.view.word('stored numbers', hardware))}*" if hardware else ""
 
     def _add_cell(self, cell: Cell) -> None:
-        code = cell.code
-        metadata: dict[str, Any] = {}
-        if cell.folded_as:  # Jupyter and Colab each fold a cell in their own way
-            code = f"# @title {cell.folded_as}\n{code}"
-            metadata = {
-                "jupyter": {"source_hidden": True},
-                "cellView": "form",
-                "tags": ["folded"],
-            }
+        title = f"# @title {cell.folded_as}\n" if cell.folded_as else ""
+        metadata = {**FOLDED, "tags": ["folded"]} if cell.folded_as else {}
         outputs = self._outputs(cell.output_of) if cell.output_of else []
-        self.cells.append(v4.new_code_cell(code, metadata=metadata, outputs=outputs))
+        self.cells.append(
+            v4.new_code_cell(title + cell.code, metadata=metadata, outputs=outputs)
+        )
 
     def _outputs(self, snippet: Snippet) -> list[NotebookNode]:
         """What running the cell showed on the quoted machine."""
@@ -165,9 +141,7 @@ class Notebook:
         shown, outputs = outcome.drawing.exhibits[self.page.lang], []
         for part in shown.parts:
             if isinstance(part, DrawnFigure):
-                # On paper, since the notebook's theme may be dark.
-                svg = part.svg.replace("<svg ", '<svg style="background:#fff" ', 1)
-                outputs.append(display("image/svg+xml", svg))
+                outputs.append(display("image/svg+xml", on_paper(part)))
             else:
                 outputs.append(display("text/html", table_html(part)))
         lines = [shown.caption.replace("`", "")]

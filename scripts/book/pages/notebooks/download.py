@@ -2,15 +2,15 @@
 
 from nbformat import from_dict, v4
 
+from book.pages.downloads import FOLDED
 from book.pages.expansion import DirectiveExpander
-from book.pages.labs.cells import Cell
+from book.pages.labs.cells import Cell, LabPart
 from book.pages.labs.links import repository
 from book.pages.labs.notebooks import Notebook
 from book.pages.notebooks.kernel import Execution
 from book.pages.notebooks.page import notebook_parts
 from book.pages.notebooks.running import uses_the_book
-from book.pages.source.notebook_file import NotebookFile, SourceCell
-from book.pages.source.page import Fence, Text
+from book.pages.source.notebook_file import NotebookFile
 
 INSTALL = """import importlib.util
 
@@ -29,18 +29,14 @@ class Download(Notebook):
             for cell, outputs in zip(notebook.code_cells, execution.outputs, strict=True)
         }
 
-    def _parts(self) -> list[Text | Fence | Cell]:
-        return [
-            Cell(part.line, part.code or "") if isinstance(part, SourceCell) else part
-            for part in notebook_parts(self.page, self.notebook)
-        ]
+    def _parts(self) -> list[LabPart]:
+        return notebook_parts(self.page, self.notebook)
 
     def _add_cell(self, cell: Cell) -> None:
         if cell.line == min(self.executed) and uses_the_book(self.notebook) and repository():
             self.cells.append(v4.new_code_cell(INSTALL.format(repository())))
         source, outputs = self.executed[cell.line]
-        folded = {"jupyter": {"source_hidden": True}, "cellView": "form"}
-        metadata = {"tags": list(source.tags), **(folded if source.is_folded else {})}
+        metadata = {"tags": list(source.tags), **(FOLDED if source.is_folded else {})}
         self.cells.append(
             v4.new_code_cell(cell.code, metadata=metadata, outputs=from_dict(outputs))
         )

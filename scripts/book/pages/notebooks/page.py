@@ -3,7 +3,6 @@
 import base64
 import mimetypes
 import re
-import textwrap
 
 from bs4 import BeautifulSoup, Tag
 
@@ -11,27 +10,32 @@ from book.errors import BookError
 from book.files import digest
 from book.measure.machine import host_facts, package_version
 from book.pages.expansion import DirectiveExpander
-from book.pages.labs.cells import check_lab
-from book.pages.labs.links import lab_links
+from book.pages.labs.cells import Cell, LabPart, check_lab, is_blank
+from book.pages.labs.page import cells_markdown
 from book.pages.notebooks.kernel import Execution
-from book.pages.source.notebook_file import NotebookFile, SourceCell
-from book.pages.source.page import Directive, Fence, Page, Text
-from book.pages.views.markup import escape, fence, html_block, tag
+from book.pages.source.notebook_file import NotebookFile
+from book.pages.source.page import Directive, Page
+from book.pages.views.markup import escape, tag
 from book.pages.views.page_view import PageView
+from book.pages.views.words import word
 
 EMBEDDED = re.compile(r"data:([\w/+.-]+);base64,(.*)", re.DOTALL)
 
 
-def notebook_parts(page: Page, notebook: NotebookFile) -> list[Text | Fence | SourceCell]:
+def notebook_parts(page: Page, notebook: NotebookFile) -> list[LabPart]:
     """The first is the title. A fence that is left is prose."""
     check_lab(page)
-    cells = {cell.line: cell for cell in notebook.code_cells}
-    parts: list[Text | Fence | SourceCell] = []
+    folded = word(page.lang, "folded cell")
+    cells = {
+        c.line: Cell(c.line, c.code or "", folded if c.is_folded else None)
+        for c in notebook.code_cells
+    }
+    parts: list[LabPart] = []
     for part in page.parts:
         if isinstance(part, Directive):
             with page.blame(part.line):
                 raise BookError(f"a notebook takes no '{part.verb}': put the code in a cell")
-        if parts or not isinstance(part, Text) or part.text.strip():
+        if parts or not is_blank(part):
             parts.append(cells.pop(part.line, part))
     for swallowed in cells:
         with page.blame(swallowed):
@@ -42,35 +46,17 @@ def notebook_parts(page: Page, notebook: NotebookFile) -> list[Text | Fence | So
 def notebook_markdown(
     expander: DirectiveExpander, notebook: NotebookFile, execution: Execution
 ) -> str:
-    page, view, lines = expander.page, expander.view, []
-    outputs = dict(zip(notebook.code_cells, execution.html, strict=True))
-    for part in notebook_parts(page, notebook):
-        with page.blame(part.line):
-            if isinstance(part, Text):
-                lines.append(expander.inline(part.text, part.line))
-            elif isinstance(part, Fence):
-                lines.append(textwrap.indent(fence(part.info, part.body), part.indent))
-            else:
-                lines += [cell_markdown(part, view), "", outputs_block(outputs[part], view)]
-    lines[0] += f"\n\n{html_block(lab_links(view, page))}\n"
+    view = expander.view
+    outputs = dict(zip((c.line for c in notebook.code_cells), execution.html, strict=True))
+
+    def below(cell: Cell) -> str:
+        label = tag("div", escape(view.word("output")), class_="output-label")
+        content = "".join(in_the_sites_form(output, view) for output in outputs[cell.line])
+        return content and tag("div", label + content, class_="output cell-output")
+
     origin = view.word("notebook ran", host_facts()["cpu"], package_version("torch"))
-    notes = tag("p", escape(origin), class_="machine-note") + expander.machine_note()
-    return f"{page.front_matter}{chr(10).join(lines)}\n\n{notes}\n"
-
-
-def cell_markdown(cell: SourceCell, view: PageView) -> str:
-    code = fence("python", cell.code or "")
-    if cell.is_folded:
-        return f'??? standalone "{view.word("folded cell")}"\n\n{textwrap.indent(code, "    ")}'
-    return code
-
-
-def outputs_block(outputs: list[str], view: PageView) -> str:
-    if not outputs:
-        return ""
-    label = tag("div", escape(view.word("output")), class_="output-label")
-    content = "".join(in_the_sites_form(output, view) for output in outputs)
-    return html_block(tag("div", label + content, class_="output cell-output"))
+    note = tag("p", escape(origin), class_="machine-note")
+    return cells_markdown(expander, notebook_parts(view.page, notebook), below, note)
 
 
 def in_the_sites_form(output: str, view: PageView) -> str:

@@ -16,7 +16,8 @@ from book.pages.labs.links import repository
 from book.pages.notebooks.kernel import Execution, execute
 from book.pages.source.notebook_file import NotebookFile
 from book.pages.source.page import Page
-from book.project import PACKAGE, Project
+from book.project import Project
+from book.results.gathering import predictor_key
 
 TIME_LIMIT = 600  # seconds, for a cell
 LIBRARIES = ("torch", "numpy", "matplotlib", "ipykernel", "ipython", "mkdocs_jupyter", "nbc")
@@ -55,7 +56,7 @@ def uses_the_book(notebook: NotebookFile) -> bool:
 
 def cache_path(project: Project, notebook: NotebookFile) -> Path:
     code = [(cell.code, cell.tags) for cell in notebook.code_cells]
-    package = uses_the_book(notebook) and (package_key(), repository())
+    package = uses_the_book(notebook) and (predictor_key(), repository())
     return project.cache / "notebooks" / digest(code, surroundings_key(), package)
 
 
@@ -63,10 +64,3 @@ def cache_path(project: Project, notebook: NotebookFile) -> Path:
 def surroundings_key() -> str:
     versions = installed_versions(*LIBRARIES, *OPTIONAL_PACKAGES)
     return digest(host_facts(), versions, read_text(Path(__file__).with_name("kernel.py")))
-
-
-@cache
-def package_key() -> str:
-    """Of what `import book` offers a notebook: `explain`."""
-    files = [PACKAGE / "explain.py", *sorted(PACKAGE.glob("predictor/**/*"))]
-    return digest([read_text(path) for path in files if path.suffix in (".py", ".json")])

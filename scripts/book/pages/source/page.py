@@ -37,6 +37,10 @@ CODE_SPAN = r"(?P<ticks>`+).+?(?P=ticks)"
 DIRECTIVE = re.compile(
     CODE_SPAN + r"|\{\{\s*(?=[a-z]{3,}\s)(?P<words>(?:[^{}\\]|(?<=\w)\\)*?)\s*\}\}"
 )
+PAGE_LINK = re.compile(
+    CODE_SPAN + r"|\[(?P<label>[^\[\]]*)\]\((?P<path>[^:()\s]+\.(?:md|ipynb))"
+    r"(?P<anchor>#[\w-]+)?\)"
+)
 FENCE = re.compile(r"( *)(`{3,}|~{3,})([^`]*)")
 HEADING = re.compile(r"(#{1,6}) +(.*?)(?: *\{ *#([\w-]+) *\})? *")
 

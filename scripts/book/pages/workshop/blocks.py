@@ -12,12 +12,12 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from book.files import digest
-from book.pages.labs.links import COLAB, repository
+from book.pages.labs.links import download_button, notebook_buttons
 from book.pages.source.page import edition_url
 from book.pages.views.markup import escape, fence, html_block, tag
 from book.pages.views.page_view import PageView
 from book.pages.workshop import runtime
-from book.pages.workshop.downloads import folder_files, notebook_json
+from book.pages.workshop.downloads import folder_files, workshop_notebook
 from book.pages.workshop.stages import check_name, stage_page
 from book.pages.workshop.words import script_words, workshop_word
 from book.workshop.tasks import STAGES, finale, given_code, tasks, tasks_of
@@ -115,17 +115,11 @@ class WorkshopBlocks:
 
     def _downloads(self) -> str:
         edition = edition_url(self.page.lang)
-        notebook = self.view.link_to(edition + NOTEBOOK, notebook_json(self.view))
+        self.view.files[edition + NOTEBOOK] = workshop_notebook(self.view)
         folder = self.view.link_to(edition + FOLDER, runtime.zipped(folder_files(self.view)))
-        colab, label = f"{COLAB}/#upload=true", "colab upload"
-        if repo := repository():
-            colab, label = f"{COLAB}/github/{repo}/blob/gh-pages/{edition}{NOTEBOOK}", "colab"
-        links = [
-            tag("a", self._word("notebook"), class_="md-button", href=notebook, download=""),
-            tag("a", self.view.word(label), class_="md-button", href=colab),
-            tag("a", self._word("folder"), class_="md-button", href=folder, download=""),
-        ]
-        return tag("div", "".join(links), class_="lab-links")
+        buttons = notebook_buttons(self.view, edition + NOTEBOOK)
+        buttons += download_button(folder, workshop_word(self.page.lang, "folder"))
+        return tag("div", buttons, class_="lab-links")
 
     def _with_scripts(self, html: str) -> str:
         """A page's first block brings the scripts and their settings."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from nbformat import NotebookNode, v4
 
 from book.errors import BookError
-from book.pages.labs.links import published_url
-from book.pages.source.page import HEADING, Directive, Fence, Page, Text, edition_url, page_url
+from book.pages.downloads import FOLDED, notebook_json, on_paper, without_the_site
+from book.pages.source.page import HEADING, Directive, Fence, Page, Text
 from book.pages.views.markup import fence
 from book.pages.views.page_view import PageView
 from book.pages.workshop.runtime import package_files, zipped
@@ -20,10 +20,8 @@ from book.results.drawn import DrawnFigure
 from book.workshop.folder import finale_file, stage_folder, task_file
 from book.workshop.tasks import STAGES, finale, given_code, tasks
 
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-PAGE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^:()\s]+\.md)(#[\w-]+)?\)")
 ANSWER = re.compile(r'^\?\?\? success "(.*)"\n    (.*)', re.MULTILINE)  # of one paragraph
-FOLDED = r"<details><summary>\1</summary>\n\n\2\n\n</details>"
+FOLDED_ANSWER = r"<details><summary>\1</summary>\n\n\2\n\n</details>"
 SET_UP = """\
 # @title {title}
 import base64, io, sys, tempfile, zipfile
@@ -74,32 +72,19 @@ class Code(NamedTuple):
     file: str = ""  # in the folder; without one, it is shown in the stage's README
 
 
-def plain_text(page: Page, text: str) -> str:
-    """A downloaded file has no site around it."""
-
-    def link(match: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(page.name), match[2]))
-        url = f"{published_url()}{edition_url(page.lang)}{page_url(target)}{match[3] or ''}"
-        return f"[{match[1]}]({url})" if published_url() else match[1]
-
-    heading = HEADING.fullmatch(text)
-    return f"{heading[1]} {heading[2]}" if heading else PAGE_LINK.sub(link, text)
-
-
 def picture(view: PageView, snippet_id: str) -> str:
     exhibit = view.results.available(snippet_id)[0].drawing.exhibits[view.lang]
     images = []
     for figure in (part for part in exhibit.parts if isinstance(part, DrawnFigure)):
-        svg = figure.svg.replace("<svg ", '<svg style="background:#fff" ', 1).encode()
-        images.append(
-            f"![{figure.alt}](data:image/svg+xml;base64,{base64.b64encode(svg).decode()})"
-        )
+        svg = base64.b64encode(on_paper(figure).encode()).decode()
+        images.append(f"![{figure.alt}](data:image/svg+xml;base64,{svg})")
     return "\n\n".join([*images, exhibit.caption])
 
 
 def piece_of(view: PageView, page: Page, part: Text | Fence | Directive) -> str | Code:
     if isinstance(part, Text):
-        return plain_text(page, part.text)
+        heading = HEADING.fullmatch(part.text)
+        return f"{heading[1]} {heading[2]}" if heading else without_the_site(page, part.text)
     if isinstance(part, Fence):
         return fence(part.info, part.body)
     name = part.arguments[0]
@@ -123,7 +108,7 @@ def piece_of(view: PageView, page: Page, part: Text | Fence | Directive) -> str 
 
 
 def markdown_of(lines: list[str]) -> str:
-    return ANSWER.sub(FOLDED, "\n".join(lines)).strip()
+    return ANSWER.sub(FOLDED_ANSWER, "\n".join(lines)).strip()
 
 
 def pieces(view: PageView, stage: str) -> Iterator[str | Code]:
@@ -140,14 +125,14 @@ def pieces(view: PageView, stage: str) -> Iterator[str | Code]:
     yield markdown_of(lines)
 
 
-def notebook_json(view: PageView) -> str:
+def workshop_notebook(view: PageView) -> str:
     lang = view.lang
     package = base64.b64encode(zipped(package_files(view.index.project, lang))).decode()
     cells: list[NotebookNode] = [
         v4.new_markdown_cell(f"# {view.page.title}\n\n{workshop_word(lang, 'notebook guide')}"),
         v4.new_code_cell(
             SET_UP.format(title=workshop_word(lang, "set-up"), package=package, lang=lang),
-            metadata={"jupyter": {"source_hidden": True}, "cellView": "form"},
+            metadata=FOLDED,
         ),
     ]
     for piece in (piece for stage in STAGES for piece in pieces(view, stage) if piece):
@@ -155,10 +140,7 @@ def notebook_json(view: PageView) -> str:
             cells.append(v4.new_code_cell(piece.magic + piece.source.rstrip()))
         else:
             cells.append(v4.new_markdown_cell(piece))
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"  # not a random one, so that builds are alike
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return str(v4.writes(v4.new_notebook(cells=cells, metadata=metadata), split_lines=False))
+    return notebook_json(cells)
 
 
 def folder_files(view: PageView) -> dict[str, str]:

@@ -14,7 +14,6 @@ WORDS = {
     "given": ("Mã có sẵn của chặng này", "The code that this stage gives you"),
     "export": ("Tải bài làm về", "Download my work"),
     "import": ("Nạp bài làm từ tệp", "Load my work"),
-    "notebook": ("Tải sổ tay", "Download the notebook"),
     "folder": ("Tải thư mục cho pytest", "Download the folder for pytest"),
     "set-up": ("Chuẩn bị: hãy chạy ô này trước", "Set-up: run this cell first"),
     "notebook guide": (
