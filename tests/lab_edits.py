@@ -33,7 +33,7 @@ try:
 except RuntimeError as error:
     print(error)"""
 OWN_MODEL = """def my_step():
-    model, x = {}, torch.randn(16, 128, 512)
+    model, x = nn.LSTM(512, 512), torch.randn(16, 128, 512)
     return training(model, lambda: model(x)[0].square().mean())
 
 
@@ -301,11 +301,7 @@ TRIES = {
             "later_peak = 15.5 GB",
             stale="not trust",
         ),
-        edit(
-            "own_network",
-            {"@cache\n": OWN_MODEL.format("nn.LSTM(512, 512)")},
-            "could not price LSTM",
-        ),
+        edit("own_network", {"@cache\n": OWN_MODEL}, "flops = 21.5 GFLOP", stale="not trust"),
     ],
 }
 

@@ -34,6 +34,22 @@ def copy_of_fake(x: Tensor, memo: object) -> Tensor:
     return nn.Parameter(copied, x.requires_grad) if isinstance(x, nn.Parameter) else copied
 
 
+def rnn(x: Tensor, state: Any, weights: list[Tensor], *options: Any) -> tuple[Tensor, ...]:
+    """A GPU takes all the steps in one call. This has that call's costs, but not its values."""
+    states = [state] if isinstance(state, Tensor) else state
+    matrices, directions = (w for w in weights if w.dim() == 2), 1 + options[4]
+    size, inner = states[0].size(-1), states[-1].size(-1)  # they differ with a projection
+    for _ in range(options[1]):
+        outputs = []
+        for _ in range(directions):
+            gates = F.linear(x, next(matrices))
+            gates += F.linear(gates[..., :size].clone(), next(matrices))
+            y = gates.tanh()[..., :inner].tanh()
+            outputs.append(y if size == inner else F.linear(y, next(matrices)))
+        x = torch.cat(outputs, -1)
+    return x, *(each + x.sum() for each in states)
+
+
 def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], list[str]]:
     """The logs of two steps, and the names of whatever makes them wrong."""
     cpu_attention, new_autocast = F.scaled_dot_product_attention, torch.autocast.__init__
@@ -60,10 +76,6 @@ def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], 
         differs_on_a_gpu.update(["autocast"] * enabled)  # each device has its own rules
         new_autocast(self, "cpu", dtype, enabled, cache_enabled)
 
-    def note_recurrent(module: nn.Module, inputs: Any) -> None:
-        if isinstance(module, nn.RNNBase | nn.RNNCellBase):  # a GPU has kernels for these
-            differs_on_a_gpu.add(type(module).__name__)
-
     with (
         patch.multiple(
             F, scaled_dot_product_attention=attention, dropout=dropout, rms_norm=rms_norm
@@ -77,7 +89,7 @@ def rehearse_for_gpu(build: Callable[[], Step]) -> tuple[list[list[Operation]], 
         patch.object(FakeTensor, "__deepcopy__", copy_of_fake),  # for nn.Transformer
         patch("torch.nn.init.trunc_normal_", lambda x, *_, **__: x),  # it reads values
         patch("torch.utils.swap_tensors", lambda a, b: setattr(a, "data", b)),  # for model.to
-        nn.modules.module.register_module_forward_pre_hook(note_recurrent),
+        patch.multiple("torch._VF", lstm=rnn, gru=rnn, rnn_tanh=rnn, rnn_relu=rnn),
     ):
         logs = rehearse(build)
     return logs, sorted(differs_on_a_gpu | {op.name for op in logs[-1] if not is_priced(op)})

@@ -42,6 +42,14 @@ def rms_norms():
     return nn.Sequential(*layers), torch.randn(16, 1024, 512)
 
 
+def lstm():
+    return nn.LSTM(512, 512, 3, batch_first=True, bidirectional=True), torch.randn(64, 128, 512)
+
+
+def gru():
+    return nn.GRU(512, 512), torch.randn(128, 16, 512)
+
+
 def loss(y):
     return (y[0] if isinstance(y, tuple) else y).square().mean()
 
@@ -61,7 +69,17 @@ def explained(make, machine):
 
 
 @pytest.mark.parametrize(
-    "make", [cnn, transformer_layer, in_bfloat16, mostly_weights, encoder_of_copies, rms_norms]
+    "make",
+    [
+        cnn,
+        transformer_layer,
+        in_bfloat16,
+        mostly_weights,
+        encoder_of_copies,
+        rms_norms,
+        lstm,
+        gru,
+    ],
 )
 def test_the_peak_is_within_15_percent_of_explains(make):
     logs, not_priced = rehearse_for_gpu(step_of(make))
@@ -76,7 +94,7 @@ def labs_own():
     return made[0], torch.empty(own_network.BATCH, 3, own_network.SIDE, own_network.SIDE)
 
 
-@pytest.mark.parametrize("make", [labs_own, transformer_layer, mostly_weights])
+@pytest.mark.parametrize("make", [labs_own, transformer_layer, mostly_weights, lstm, gru])
 def test_the_labs_time_is_within_a_quarter_of_explains(make):
     logs, _ = rehearse_for_gpu(step_of(make))
     expected = 1e3 * explained(make, "t4").seconds
@@ -94,16 +112,7 @@ class Mixed(nn.Linear):
             return super().forward(x)
 
 
-@pytest.mark.parametrize(
-    ("layer", "name"),
-    [
-        (nn.LSTM, "LSTM"),
-        (nn.GRU, "GRU"),
-        (nn.LSTMCell, "LSTMCell"),
-        (Spectrum, "_fft_r2c"),
-        (Mixed, "autocast"),
-    ],
-)
+@pytest.mark.parametrize(("layer", "name"), [(Spectrum, "_fft_r2c"), (Mixed, "autocast")])
 def test_what_it_cannot_price_is_named_in_the_output(layer, name, monkeypatch, capsys):
     monkeypatch.setattr(
         second_step, "my_step", step_of(lambda: (layer(8, 8), torch.randn(2, 8)))
