@@ -8,6 +8,7 @@ import pytest
 
 import prose_checks
 from book.project import LANGUAGES
+from book.workshop import folder
 from book.workshop.checking import check, run_finale
 from book.workshop.running import MOST_PRINTED, printing, run_program
 from book.workshop.tasks import MARK, STAGES, given_code, stage_source, tasks, tasks_of
@@ -137,3 +138,16 @@ def test_what_is_printed_is_cut_and_says_where():
         assert run_program("for _ in range(9999): print('x' * 99)", "en").passed
     kept, note = re.fullmatch(r"([x\n]*)\n(\[.*\])\n", "".join(pieces)).groups()
     assert len(kept) == MOST_PRINTED and str(MOST_PRINTED) in note
+
+
+def test_in_the_folder_an_endless_loop_fails_its_own_task_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "TIME_LIMIT", 1)
+    work = {
+        "row_major": "def row_major(shape):\n    while True: pass",
+        "address": SOLUTIONS["address"],
+    }
+    (tmp_path / folder.stage_folder("tensors")).mkdir()
+    for name, source in work.items():
+        (tmp_path / folder.task_file(TASKS[name])).write_text(source)
+    looping, later = (folder.check_file(tmp_path, name, "en") for name in work)
+    assert not looping.passed and "Does a loop never end?" in str(looping) and later.passed

@@ -23,6 +23,10 @@ WORDS = {
         "Python không nhận ra tên này. Hãy xem lại chính tả, và gán giá trị trước khi dùng.",
         "Python does not know that name. Check its spelling, and set it before you use it.",
     ),
+    "endless": (
+        "Mã chạy quá {} giây. Có vòng lặp nào không bao giờ dừng không?",
+        "The code ran for over {} s. Does a loop never end?",
+    ),
     "cut": (
         "[Phần in ra bị cắt sau {} ký tự.]",
         "[The output is cut after {} characters.]",
