@@ -8,10 +8,10 @@ from torch.utils.benchmark import Timer
 
 from helpers.device import Needs, has_native_bf16
 from helpers.report import Result, Table, report
-from helpers.timing import time_rivals
+from helpers.timing import cpu_threads, time_once, time_rivals
 from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio, typical
 from shared.gpt import GPT
-from shared.gpt_timing import SIZES, gpt_and_loss, large_product, training_step
+from shared.gpt_timing import SIZES, gpt_and_loss, half_is_usable, large_product, training_step
 
 DEVICES = ("cpu", "cuda")
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
@@ -59,11 +59,15 @@ def measure(device: torch.device) -> Data:
     for name, dtype in DTYPES.items():
         rivals[f"{name}_product"], flop = large_product(device, dtype)
         rivals[f"{name}_step"] = training_step(model, in_dtype(loss, device.type, dtype))
+    once = {}
+    if not half_is_usable(device, torch.bfloat16):  # a call takes seconds: one reading tells
+        with cpu_threads(1):
+            once = {n: [time_once(rivals.pop(n), device)] for n in list(rivals) if "16" in n}
     return {
         "tokens": batch * length,
         "step_flop": model_flop(model, batch, length),
         "product_flop": flop,
-        "seconds": time_rivals(rivals, device, samples=7),
+        "seconds": time_rivals(rivals, device, samples=7) | once,
     }
 
 
@@ -77,13 +81,18 @@ def used(data: Data, name: str) -> float:
     return median(least_seconds(data, name)) / median(data["seconds"][f"{name}_step"])
 
 
+def gain(data: Data, work: str) -> Value:
+    old, new = (data["seconds"][f"{name}_{work}"] for name in DTYPES)
+    return ratio(old, new * (len(old) // len(new)))
+
+
 def summary(data: Data) -> dict[str, Value]:
     seconds = data["seconds"]
     values = {
         "tokens": Value(data["tokens"]),
         "flop": Value(data["step_flop"] / 1e9, "GFLOP"),
-        "roof_gain": ratio(seconds["float32_product"], seconds["bfloat16_product"]),
-        "step_gain": ratio(seconds["float32_step"], seconds["bfloat16_step"]),
+        "roof_gain": gain(data, "product"),
+        "step_gain": gain(data, "step"),
     }
     for name in DTYPES:
         rates = [data["product_flop"] / s for s in seconds[f"{name}_product"]]

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.profiler import record_function
 
+from helpers.timing import time_rivals
+from helpers.values import median
 from shared.gpt import GPT, GPT2, SMALL, next_token_loss
 
 SIZES = {"cpu": (SMALL, 4, 128), "cuda": (GPT2, 4, 1024)}  # network, batch, tokens
@@ -39,3 +41,13 @@ def large_product(device: torch.device, dtype: torch.dtype) -> tuple[Callable[[]
     side = 1024 if device.type == "cpu" else 8192
     a, out = torch.randn(2, side, side, device=device, dtype=dtype)
     return partial(torch.mm, a, a, out=out), 2 * side**3
+
+
+def half_is_usable(device: torch.device, half: torch.dtype) -> bool:
+    """Some CPUs emulate a 16-bit product so slowly that a step would take minutes."""
+    full = torch.randn(256, 256, device=device)
+    short = full.to(half)
+    seconds = time_rivals(
+        {"full": lambda: full @ full, "half": lambda: short @ short}, device, 3
+    )
+    return median(seconds["half"]) < 5 * median(seconds["full"])

@@ -13,7 +13,6 @@ from helpers.report import Result, report
 from helpers.timing import time_rivals
 from helpers.values import Claims, Data, Value, as_modelled, duration, median, ratio
 from shared.step_costs import CLASSES
-from shared.time_bars import plot_microseconds
 from shared.training_step import TrainingStep
 
 RATE = 1e-5
@@ -115,9 +114,12 @@ TEXT = {
 def show(data: Data, lang: str) -> Result:
     text, seconds = TEXT[lang], data["seconds"]
     figure, axes = chart(text["alt"], 2.2)
-    bars = {text[way].format(WORKING_OPERATIONS): seconds[way] for way in WAYS}
-    plot_microseconds(axes, bars, [GREY, BLUE, BLUE, BLUE])
-    axes.set(xlabel=text["time"])
+    labels = [text[way].format(WORKING_OPERATIONS) for way in WAYS]
+    lengths = [1e6 * median(seconds[way]) for way in WAYS]
+    bars = axes.barh(labels, lengths, color=[GREY, BLUE, BLUE, BLUE])
+    axes.bar_label(bars, [str(duration(seconds[way])) for way in WAYS], padding=4)
+    axes.set(xlabel=text["time"], xmargin=0.25, yinverted=True)
+    axes.grid(axis="y", visible=False)
     return Result(text["caption"], figure)
 
 

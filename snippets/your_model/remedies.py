@@ -13,6 +13,7 @@ from helpers.timing import cpu_threads, time_rivals
 from helpers.values import Claims, Data, Value, byte_size, duration, median, ratio
 from shared.allocated import allocated_peak
 from shared.gpt import GPT2, SMALL, Config, next_token_loss
+from shared.gpt_timing import half_is_usable
 from shared.instrument import Step, peak_bytes, rehearse, training
 from shared.memory_remedies import (
     RECIPE_NAMES,
@@ -69,16 +70,6 @@ def make_step(config: Config, recipe: Recipe, device: torch.device, half: torch.
         optimizer.zero_grad()
 
     return step
-
-
-def half_is_usable(device: torch.device, half: torch.dtype) -> bool:
-    """Some CPUs emulate a 16-bit product so slowly that a step would take minutes."""
-    full = torch.randn(256, 256, device=device)
-    short = full.to(half)
-    seconds = time_rivals(
-        {"full": lambda: full @ full, "half": lambda: short @ short}, device, 3
-    )
-    return median(seconds["half"]) < 5 * median(seconds["full"])
 
 
 def measure(device: torch.device) -> Data:
