@@ -1,16 +1,19 @@
 import os
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from book.cli import main
-from book.project import REFERENCE_MACHINE, Project
+from book.project import REFERENCE_MACHINE
 from book.records.published import PublishedRecords
 from book.results.gathering import draw_results
-from book.snippets.index import index_snippets
 from small_book import SmallBook
-from support import NOWHERE, ROOT, book
+from support import INDEX, NOWHERE, PROJECT, ROOT, book
 
 pytest_plugins = ["browser_fixtures"]
 
@@ -57,6 +60,19 @@ def small(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """Serves a copy of the sample, and names an empty folder for the data."""
+    folder = shutil.copytree(ROOT / "snippets" / "sample", tmp_path / "mirror")
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("BOOK_MIRROR", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("BOOK_DATA", str(tmp_path / "data"))
+        yield folder
+        server.shutdown()
+
+
+@pytest.fixture
 def run(capsys):
     """Run `book` in this process, check its exit status, and return what it printed."""
 
@@ -72,12 +88,11 @@ def run(capsys):
 @pytest.fixture(scope="session")
 def results_of(offline):
     """Every machine's published results for those snippets, without building the site."""
-    index = index_snippets(project := Project(ROOT))
-    records = PublishedRecords(project).read_all([index[name] for name in index.ids])
+    records = PublishedRecords(PROJECT).read_all([INDEX[name] for name in INDEX.ids])
 
     def drawn(*names):
-        snippets = [index[name] for name in names or index.ids]
-        return draw_results(project, snippets, REFERENCE_MACHINE, records).check()
+        snippets = [INDEX[name] for name in names or INDEX.ids]
+        return draw_results(PROJECT, snippets, REFERENCE_MACHINE, records).check()
 
     return drawn
 

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 
 from book.project import LANGUAGES, Project
+from book.records.measurer import make_measurer
 from book.records.record import read_record
 from book.snippets.hashing import snippet_hash
 from book.snippets.index import index_snippets
@@ -94,6 +95,13 @@ class SmallBook:
 
     def hash(self, name):
         return snippet_hash(self.snippet(name))
+
+    def measurer_with(self, device, name):
+        """This machine, as if it had that accelerator."""
+        measurer = make_measurer(self.project, "cpu")
+        facts = {"device": device.partition(":")[0], "device_name": name}
+        measurer.machine = replace(measurer.machine, device=device, accelerator=facts)
+        return measurer
 
     def html(self, url="en/"):
         return (self.site / url / "index.html").read_text("utf-8")

@@ -10,8 +10,12 @@ import pytest
 import pytest_codeblocks.plugin
 
 from book.measure.isolation import printed_so_far, run_isolated
+from book.project import Project
+from book.snippets.index import index_snippets
 
 ROOT = Path(__file__).resolve().parent.parent
+PROJECT = Project(ROOT)
+INDEX = index_snippets(PROJECT)
 FIXTURES = ROOT / "tests" / "fixtures"
 NOWHERE = "http://127.0.0.1:9"  # a mirror that refuses every connection
 
@@ -43,7 +47,7 @@ def book(*arguments, **options):
 
 
 def expectations(kind):
-    """`PRINTS` or `DISTORTIONS`, of every topic."""
+    """`PRINTS`, `SAYS` or `DISTORTIONS`, of every topic."""
     files = sorted((ROOT / "tests/content/expectations").glob("*.py"))
     return {k: v for path in files for k, v in runpy.run_path(str(path)).get(kind, {}).items()}
 

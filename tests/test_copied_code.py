@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from functools import partial
 
 import nbformat
@@ -16,14 +17,12 @@ from book.pages.book import stage_edition
 from book.pages.labs.cells import lab_parts
 from book.pages.labs.links import notebook_path
 from book.pages.source.page import Fence, Page, edition_url, page_names
-from book.project import LANGUAGES, REFERENCE_MACHINE, Project
-from book.snippets.index import index_snippets
+from book.project import LANGUAGES, REFERENCE_MACHINE
 from book.steps import BuildOptions, prepare_book
-from support import ROOT, python, run_code_blocks, run_program
+from support import INDEX, PROJECT, expectations, python, run_code_blocks, run_program
 
-PROJECT = Project(ROOT)
-INDEX = index_snippets(PROJECT)
 PAGES = [Page.read(PROJECT, lang, name) for name in page_names(PROJECT) for lang in LANGUAGES]
+PRINTS, SAYS = expectations("PRINTS"), expectations("SAYS")
 PLAIN_PAGES = [page for page in PAGES if not page.is_lab and not page.notebook]
 
 
@@ -137,6 +136,10 @@ def test_no_block_uses_a_name_that_it_does_not_define(expanded, tmp_path):
     ], found.stdout
 
 
+def test_no_expectation_outlives_its_snippet():
+    assert {name.split()[0] for name in PRINTS | SAYS} <= set(INDEX.ids)
+
+
 def run_alone(site, snippet_id, folder, **environment):
     source = (site / "snippets" / f"{snippet_id}.py").read_text("utf-8")
     return run_program(source, folder, **environment)
@@ -145,8 +148,11 @@ def run_alone(site, snippet_id, folder, **environment):
 @pytest.mark.parametrize("snippet_id", INDEX.ids)
 def test_a_standalone_file_runs_in_an_empty_folder(site, results, snippet_id, tmp_path):
     printed = run_alone(site, snippet_id, tmp_path)
-    snippet = INDEX[snippet_id]
+    snippet, spaced = INDEX[snippet_id], " ".join(printed.split())
+    for text in SAYS.get(snippet_id, []):
+        assert re.search(re.escape(text) + r"(?!\.?\d)", spaced), (text, printed)
     if snippet.kind == "listing":
+        assert re.search(PRINTS.get(snippet_id, ""), printed), printed
         recorded = [o.record for o in results.available(snippet_id) if not o.is_earlier]
         lines = min((len(r.data["output"].splitlines()) for r in recorded), default=1)
         assert len(printed.splitlines()) >= lines > 0, printed

@@ -4,9 +4,8 @@ import ast
 
 import pytest
 
-from book.project import PACKAGE, Project
-from book.snippets.index import index_snippets
-from support import ROOT, python
+from book.project import PACKAGE
+from support import INDEX, python
 
 BASICS = {"console", "errors", "files", "project", "workshop"}
 STEPS = ["snippets", "measure", "records", "results", "pages", "site", "pdf"]
@@ -36,8 +35,7 @@ def test_a_step_imports_only_earlier_steps_and_only_site_knows_mkdocs(step):
 
 def test_no_lesson_is_a_library():
     """But an experiment may run the program that a listing teaches."""
-    index = index_snippets(Project(ROOT))
-    imported = {file for name in index.sources for file in index[name].files[:-1]}
+    imported = {file for name in INDEX.sources for file in INDEX[name].files[:-1]}
     assert [file.id for file in imported if file.kind not in ("helper", "listing")] == []
 
 

@@ -1,9 +1,7 @@
 """Section 5 and lab 3: the worked numbers, and the teaching code against torch."""
 
 import math
-import runpy
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +11,6 @@ from hypothesis import strategies as st
 from torch import nn
 
 from autodiff import (
-    administrative_tax,
     against_torch,
     allocator,
     batch_pitfall,
@@ -22,28 +19,16 @@ from autodiff import (
     dual_numbers,
     float_formats,
     fp16_underflow,
-    large_models,
     memory_wave,
     meta_count,
     mode_cost,
     resnet_activations,
     reverse_graph,
     tape,
-    training_memory,
 )
 from shared import dual, live_bytes, resnet, saved_bytes, scalar_tape, training_bytes
 
 CPU = torch.device("cpu")
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
-def printed(snippet, data=None):
-    values = snippet.summary(data or {})
-    return {name: str(value).replace("\u00a0", " ") for name, value in values.items()}
 
 
 @st.composite
@@ -81,7 +66,6 @@ def test_forward_trace():
 def test_reverse_trace():
     expected = [(1, 4, 0.9093, 0), (1, 4, 0.9093, -1.6646), (1, 4, 0.9093, 1.9726)]
     np.testing.assert_allclose(tape.reverse_trace(), expected, atol=5e-5)
-    assert printed(tape)["through_square"] == "3.6372"
 
 
 def test_tape_on_the_two_weight_network_and_problem_1():
@@ -141,31 +125,9 @@ def test_training_bytes_adds_four_components():
     assert training_bytes.training_bytes(10, 1, 2, 4, 3, 100) == 370
 
 
-@pytest.mark.parametrize(
-    ("snippet", "expected"),
-    [
-        (training_memory, {"weights": "102.4 MB", "optimizer": "204.8 MB"}),
-        (training_memory, {"total_low": "8.4 GB", "total_high": "12.4 GB"}),
-        (training_memory, {"times_low": "82×", "times_high": "121×"}),
-        (large_models, {"weights_7b": "14 GB", "adam_7b": "56 GB", "with_adam_7b": "70 GB"}),
-        (large_models, {"complete_7b": "112 GB", "weights_175b": "350 GB"}),
-        (administrative_tax, {"activations": "6.7 GB", "tax": "16.7 GB", "total": "18.7 GB"}),
-        (batch_pitfall, {"free": "66 GB", "batch_8": "53.1 GB", "batch_32": "212 GB"}),
-        (batch_pitfall, {"largest_batch": "9", "with_dropout": "81.0 GB"}),
-        (batch_pitfall, {"gpt2_layers": "4.8 GB", "gpt2_dropout": "3.8 GB"}),
-        (batch_pitfall, {"gpt2_loss": "2.5 GB"}),
-        (float_formats, {"least_normal": "6.10×10⁻⁵", "least_subnormal": "5.96×10⁻⁸"}),
-    ],
-)
-def test_worked_numbers(snippet, expected):
-    values = printed(snippet)
-    assert {name: values[name] for name in expected} == expected
-
-
 def test_resnet_count():
     data = resnet_activations.measure(CPU)
     assert data["parameters"] == 25_557_032
-    assert printed(resnet_activations, data)["per_image"] == "85.9 MB"
     assert (16e9 - 16 * data["parameters"]) // (data["saved"] / 64) == 181
 
 
@@ -217,6 +179,11 @@ def test_the_transformer_formula_matches_what_autograd_saves(dropout):
     assert saved + model.logits.nbytes == pytest.approx(predicted, rel=0.01)
 
 
+def test_twice_the_length_has_four_times_the_scores():
+    hidden, scores = batch_pitfall.transformer_activations(1, 1024)
+    assert batch_pitfall.transformer_activations(1, 2048) == (2 * hidden, 4 * scores)
+
+
 def test_the_cost_of_checkpointing_is_split_into_its_parts():
     data = {
         "tiny": {"forward": [1.0], "plain": [2.0], "checkpointed": [8.0]},
@@ -226,15 +193,6 @@ def test_the_cost_of_checkpointing_is_split_into_its_parts():
     assert checkpoint_cost.extra_shares(data, "usual") == expected
     ways = checkpoint_cost.ways_at(4, 8, CPU)
     torch.testing.assert_close(ways["checkpointed"](), ways["plain"]())
-
-
-def test_answers_in_the_lab():
-    state = administrative_tax.training_state(saved_per_layer=10)
-    assert round((sum(state.values()) - state["weights"]) / 1e9, 1) == 77.1
-    hidden, scores = batch_pitfall.transformer_activations(1, 1024)
-    loss = batch_pitfall.loss_activations(1, 1024)
-    assert (66e9 // (hidden + scores + loss), 66e9 // (hidden + loss)) == (9, 14)
-    assert batch_pitfall.transformer_activations(1, 2048) == (2 * hidden, 4 * scores)
 
 
 @pytest.mark.parametrize(
@@ -273,57 +231,3 @@ def test_allocator_stages_hold_the_bytes_that_they_say():
 def test_allocator_counters_on_a_gpu():
     claims = allocator.claims(allocator.measure(torch.device("cuda")))
     assert claims["freed_stays_reserved"] and claims["blocks_are_reused"]
-
-
-def test_answers_of_lab_3():
-    assert dual.Dual(3.0, 1.0) * dual.Dual(3.0, 1.0) == dual.Dual(9, 6)
-    x = scalar_tape.Var(2.0, [])
-    assert len(((x * x) * x.sin()).tape) == 4
-    at_the_kink = against_torch.three_gradients([("relu", 0, 0)], [0.0])
-    assert list(at_the_kink.values()) == [[0.0]] * 3
-    assert mode_cost.visits(20, 5) == (480, 144)
-
-    model = live_bytes.relu_stack(16, 16)
-    small, large = (
-        live_bytes.count_wave(model, torch.randn(batch, 16), 0)["bytes"] for batch in (256, 512)
-    )
-    assert max(large) == pytest.approx(2 * max(small), rel=0.02) and large[-1] == small[-1]
-
-    optimizer = torch.optim.Adam(model.parameters(), amsgrad=True)
-    optimizer.step()
-    state = optimizer.state[next(model.parameters())]
-    assert set(state) == {"step", "exp_avg", "exp_avg_sq", "max_exp_avg_sq"}
-
-
-LISTINGS = {
-    "relu_chain": ["x: tensor(6.)  w1: tensor(3.)  w2: tensor(2.)"],
-    "reverse_links": ["PowBackward0\nMulBackward0\nAccumulateGrad"],
-    "higher_derivatives": ["first 1.9726, second -5.1478", "(f)): -5.1478", "H @ v: True"],
-    "pure_function": ["grad: None", "tape: True", "(32, 1, 10)", "batch's: True", "loss: True"],
-    "adam_state": [
-        "exp_avg: 4 bytes a parameter\nexp_avg_sq: 4 bytes",
-        "True, same weights: True",
-        "False, same weights: False",
-    ],
-    "retain_graph": ["True: activation alive: True", "alive: False\n  Trying to backward"],
-    "accumulation": ["properly:    1.000", "forgotten:  2.000", "divided: 64.000"],
-    "custom_function": [
-        "[3.0, 2.0, 1.0], gradcheck passed: True",
-        "[2.0, 3.0, 1.0], gradcheck passed: False",
-    ],
-    "gradient_hooks": ["[[0.5, 10.0]] and left tensor([0.5000, 1.0000])", "steps: 5050"],
-    "detach": ["frozen.grad: None", "modified by an inplace operation", "data: tensor(0.)"],
-    "autocast_step": [
-        "524288: skipped",
-        "updated",
-        "logits: torch.float16  loss: torch.float32",
-        "weight: torch.float32  gradient: torch.float32",
-    ],
-}
-
-
-@pytest.mark.parametrize("name", LISTINGS)
-def test_listing_prints_what_the_prose_says(name, capsys):
-    runpy.run_path(str(Path(tape.__file__).with_name(f"{name}.py")))
-    output = capsys.readouterr().out
-    assert [text for text in LISTINGS[name] if text not in output] == []

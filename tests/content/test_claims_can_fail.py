@@ -5,11 +5,8 @@ import importlib
 
 import pytest
 
-from book.project import Project
-from book.snippets.index import index_snippets
-from support import ROOT, expectations
+from support import INDEX, expectations
 
-INDEX = index_snippets(Project(ROOT))
 DISTORTIONS = expectations("DISTORTIONS")
 
 

@@ -6,10 +6,6 @@ from autodiff.batch_pitfall import CARD_BYTES, WEIGHTS_7B, activations
 from closing import policies, restart
 
 
-def printed(snippet):
-    return {name: str(v).replace("\u00a0", " ") for name, v in snippet.summary({}).items()}
-
-
 @pytest.mark.parametrize(("arrivals", "capacity", "stall"), [(3000, 5000, 30), (9, 10, 7)])
 def test_recovery_agrees_with_a_queue_followed_second_by_second(arrivals, capacity, stall):
     lengths = [arrivals]
@@ -25,19 +21,7 @@ def test_a_server_with_no_spare_capacity_never_recovers():
 
 
 def test_restart_of_the_hypothetical_server():
-    values = printed(restart)
-    assert (values["capacity"], values["cold_queue"]) == ("5000", "90 000")
-    assert (values["cold_recovery"], values["cold_delayed"]) == ("75.0 s", "225 000")
     assert restart.recovery(4500, restart.CAPACITY, 30) == (135_000, 300)
-
-
-def test_policies():
-    assert printed(policies) == {
-        "trials": "200",
-        "eager": "217 min",
-        "compiled": "252 min",
-        "by_run": "167 min",
-    }
 
 
 @pytest.mark.parametrize(("trials", "holds"), [(200, True), (10, False), (2000, False)])

@@ -2,8 +2,6 @@
 
 import math
 import operator
-import runpy
-from pathlib import Path
 
 import pytest
 import torch
@@ -12,19 +10,13 @@ from torch.profiler import ProfilerActivity, profile
 
 from execution import (
     async_timer,
-    break_even,
     call_cost,
     compile_benefit,
-    compile_fallacy,
     compile_time,
-    continuum,
     cuda_graphs,
     fusion_speedup,
     fusion_traffic,
-    kernel_count,
     rates_by_size,
-    recompile_time,
-    warm_start,
 )
 from execution.dead_code import remove_dead_code
 from execution.graph_nodes import read_nodes
@@ -32,7 +24,6 @@ from execution.roofline import product_workload, roofline_seconds
 from helpers.device import Skip
 from shared import compiling, repayment
 from shared.fx_graphs import (
-    ELEMENTWISE,
     Block,
     capture_block,
     fusion_groups,
@@ -43,27 +34,8 @@ from shared.fx_graphs import (
 CPU = torch.device("cpu")
 
 
-def printed(snippet):
-    return {
-        name: str(value).replace("\u00a0", " ") for name, value in snippet.summary({}).items()
-    }
-
-
-def output_of(listing, capsys):
-    runpy.run_path(str(Path(break_even.__file__).with_name(f"{listing}.py")))
-    return capsys.readouterr().out
-
-
 def group_names(graph):
     return [[node.name for node in group] for group in fusion_groups(graph)]
-
-
-def test_hypothetical_break_even():
-    values = printed(break_even)
-    assert (values["images"], values["images_rounded"]) == ("133 607", "134 000")
-    assert values["gain"] == "48.3%"
-    assert (values["least_speedup"], values["most_speedup"]) == ("1.4×", "1.5×")
-    assert (values["least_tensorrt"], values["most_tensorrt"]) == ("2.3×", "2.7×")
 
 
 @pytest.mark.parametrize("compiled", [1.0, 2.0])
@@ -74,18 +46,6 @@ def test_no_saving_never_breaks_even(compiled):
 def test_benefit_is_one_when_every_compilation_is_repaid():
     assert repayment.break_even(30, 0.5, 0.25) == 120
     assert compile_benefit.benefit(3 * 120, 2, 30, 0.5, 0.25) == 1
-
-
-def test_fallacy_counted_three_ways():
-    values = printed(compile_fallacy)
-    assert (values["once_eager"], values["once_compiled"]) == ("6.9 s", "304.7 s")
-    assert (values["each_run_eager"], values["each_run_compiled"]) == ("69.0 s", "346.5 s")
-    slowdowns = [values[f"{name}_slowdown"] for name in ("once", "eleven", "each_run")]
-    assert slowdowns == ["44.2×", "48.5×", "5.0×"]
-
-
-def test_continuum_crossings():
-    assert printed(continuum) == {"jit_millions": "2.0", "aot_millions": "6.67"}
 
 
 def test_roofline_takes_the_slower_resource():
@@ -149,11 +109,6 @@ def test_an_intermediate_that_is_returned_must_be_written():
     assert counted["fused"] == (1, 12)
 
 
-def test_add_relu_overhead():
-    values = printed(fusion_traffic)
-    assert (values["pair_eager_overhead"], values["pair_fused_overhead"]) == ("30 µs", "15 µs")
-
-
 def test_kernels_are_counted_by_call_and_not_by_definition():
     source = """
 cpp_fused_mul_0 = async_compile.cpp_pybinding(['float*'], '')
@@ -165,15 +120,6 @@ def call(args):
     triton_poi_fused_add_1.run(buf0, 8, stream=stream0)
 """
     assert compiling.count_kernels(source) == {"generated": 2, "library": 2}
-
-
-@pytest.mark.parametrize(
-    "experiment", [kernel_count, fusion_speedup, compile_time, recompile_time, warm_start]
-)
-def test_compile_experiments_skip_without_a_compiler(experiment, monkeypatch):
-    monkeypatch.setenv("CXX", "no-such-compiler")
-    with pytest.raises(Skip, match=r"C\+\+ compiler"):
-        experiment.measure(CPU)
 
 
 def test_an_eager_run_is_never_timed_as_compiled(monkeypatch):
@@ -213,11 +159,6 @@ def test_gpu_experiments_put_their_figures_in_a_table(lang):
     assert [row[-1].number for row in replay.parts[1].rows] == pytest.approx([4, 4000])
 
 
-def test_lab_answer_on_an_unsupported_operation(monkeypatch):
-    monkeypatch.setattr("shared.fx_graphs.ELEMENTWISE", ELEMENTWISE - {operator.sub})
-    assert len(fusion_groups(live_block().graph)) == 6
-
-
 def test_lab_answer_on_affordable_recompilations():
     run, resnet = 90 * 1_280_000, repayment.resnet_seconds()
     last, one_more = (compile_benefit.benefit(run, n, *resnet) for n in (861, 862))
@@ -231,31 +172,6 @@ def test_a_cuda_graph_runs_only_when_replayed():
     assert x.tolist() == [0] * 4
     graph.replay()
     assert x.tolist() == [cuda_graphs.LAUNCHES] * 4
-
-
-@pytest.mark.parametrize(
-    ("listing", "lines"),
-    [
-        ("eager_tape", ["2 steps", "5 steps", "modified by an inplace operation"]),
-        ("side_effect", ["captured: [3.0, 3.0]", "pruned:   [2.0, 2.0]"]),
-        ("branch_fx", ["TraceError"]),
-        ("branch_export", ["if:  ", "torch.cond: [2.0, 2.0] [-4.0, -4.0]"]),
-        ("branch_compile", ["['sum', 'gt']", "['mul']", "['sub']", "5.0\n  result: [10.0"]),
-        ("attention", ["word 1 takes 5% 89% 5% -> 21.6", "33% 33% 33% -> 30.0", "own: True"]),
-        ("export_ir", ["aten.permute", "aten.addmm", "aten.relu.default"]),
-    ],
-)
-def test_listings_print_what_the_pages_describe(listing, lines, capsys):
-    output = output_of(listing, capsys)
-    assert [line for line in lines if line not in output] == []
-
-
-def test_the_recompile_limit_falls_back_unless_the_graph_must_be_whole(capsys):
-    default, whole = (
-        line.split() for line in output_of("recompile_limit", capsys).splitlines()
-    )
-    assert default[1:] == ["compiled"] * 8 + ["eager"] * 2
-    assert whole[1:] == ["compiled"] * 8 + ["FailOnRecompileLimitHit"]
 
 
 def operations_run_by(work):
@@ -293,21 +209,3 @@ def test_the_buffered_chain_runs_the_same_kernels_to_the_same_result():
 def test_bandwidth_counts_a_copied_byte_twice():
     copy, moved = rates_by_size.copy_job(1024, CPU)
     assert moved == 2 * copy().nbytes == 2048
-
-
-def test_guards_recompile_where_the_page_says(capsys):
-    compiled = ["compiled" in line for line in output_of("guards", capsys).splitlines()]
-    assert compiled == [True, False, True, False, True, True, True, False]
-
-
-@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="needs torch.jit.trace")
-def test_a_trace_is_silently_wrong(capsys):
-    assert output_of("branch_trace", capsys).splitlines() == [
-        "eager:  [2.0, 2.0] [-4.0, -4.0]",
-        "traced: [2.0, 2.0] [-6.0, -6.0]",
-    ]
-
-
-def test_the_trace_listing_finishes_without_torchscript(monkeypatch, capsys):
-    monkeypatch.delattr(torch.jit, "trace", raising=False)
-    assert "no longer has torch.jit.trace" in output_of("branch_trace", capsys)

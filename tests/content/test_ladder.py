@@ -11,26 +11,9 @@ from execution import dispatch_tax, overhead_law
 from ladder import iron_law, matmul
 
 
-def printed(snippet):
-    return {name: str(v).replace("\u00a0", " ") for name, v in snippet.summary({}).items()}
-
-
-def test_dispatch_tax():
+def test_the_two_overhead_formulas():
     assert dispatch_tax.dispatch_tax(15, 1) == 15 / 16
-    assert dispatch_tax.dispatch_tax(15, 1485) == 0.01
-    values = printed(dispatch_tax)
-    assert (values["tax_small"], values["tax_large"]) == ("94%", "13%")
-
-
-def test_overhead_law():
     assert overhead_law.overhead_ratio(4, 10, 80) == 0.5
-    expected = {
-        "small_mlp": "34.6",
-        "overhead_share": "97%",
-        "ceiling": "35.6×",
-        "gpt3_layer": "0.0005",
-    }
-    assert expected.items() <= printed(overhead_law).items()
 
 
 def test_iron_law_terms():

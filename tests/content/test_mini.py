@@ -3,7 +3,6 @@
 import random
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 import torch
@@ -12,14 +11,7 @@ from torch import nn
 from mini import framework as mini
 from mini.port import torch_network, torch_step
 from mini.speed import copy_weights, multiply_adds
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    random.seed(0)
-    torch.manual_seed(0)
+from support import ROOT
 
 
 def assert_same(numbers, tensor, tolerance=1e-10):

@@ -1,7 +1,6 @@
 """Section 7: what its prose says about modules, against torch."""
 
 import runpy
-from pathlib import Path
 
 import pytest
 import torch
@@ -14,18 +13,10 @@ from modules import checkpoint_size, forgotten_eval, freezing, tree
 @pytest.fixture
 def output_of(capsys):
     def run(name):
-        runpy.run_path(str(Path(tree.__file__).with_name(f"{name}.py")))
+        runpy.run_module(f"modules.{name}")
         return capsys.readouterr().out.splitlines()
 
     return run
-
-
-def test_an_ordinary_attribute_is_neither_converted_nor_saved(output_of):
-    assert output_of("discovery")[-3:] == [
-        "buffer    mean: torch.float64",
-        "attribute scale: torch.float32",
-        "saved: ['temperature', 'mean', 'hidden.weight', 'hidden.bias']",
-    ]
 
 
 def test_a_plain_list_hides_its_layers_while_the_loss_falls(output_of):

@@ -1,8 +1,6 @@
-"""The primer's tables against their formulas, and its listings against the prose."""
+"""The primer's tables against their formulas."""
 
 import math
-import runpy
-from pathlib import Path
 
 import pytest
 import torch
@@ -10,32 +8,6 @@ from torch import nn
 
 from primer import autocast_memory, blocks, dtypes, losses, optimizers, schedulers
 from primer.autograd_graph import recorded_edges
-
-FOLDER = Path(__file__).parents[2] / "snippets/primer"
-
-PRINTED = {
-    "eager": ["result: tensor([1., 2.])", "x is Proxy(x)", "control flow"],
-    "rounding": ["1.000977 inf 0", "3.140625 1 70144"],
-    "reshaping": ["error: view size", "change: [99, 1,", "not: [0, 3, 1, 4, 2, 5]"],
-    "broadcasting": ["(3, 3): loss 1.33", "(3,): loss 0.00"],
-    "autograd_leaves": ["after backward: tensor([5., 7., 9.])"],
-    "autograd_adds_up": ["tensor([10., 14., 18.])", "clearing: tensor([5., 7., 9.])", "error"],
-    "autograd_no_grad": ["error: a leaf", "tensor([-1.5000, -1.5000, -1.5000])"],
-    "module_registration": ["gain (1,) hidden.weight (16, 2) hidden.bias (16,) output.weight"],
-    "device_moves": ["x: cpu error:"],
-    "mixed_precision": ["524288: skipped scale 262144", "updated logits: torch.float16"],
-    "save_load": ["1.running_mean", "training mode: True", "same outputs: True"],
-    "load_errors": ["Weights only load failed", "size mismatch"],
-    "resume": ["optimizer: different", "random: different", "nothing: identical"],
-}
-
-
-@pytest.mark.parametrize("name", PRINTED)
-def test_a_listing_prints_what_its_page_discusses(name, capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(FOLDER / f"{name}.py"))
-    output = " ".join(capsys.readouterr().out.split())
-    assert [text for text in PRINTED[name] if text not in output] == []
 
 
 def test_digits_follow_from_the_bits_of_precision():

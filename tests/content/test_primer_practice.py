@@ -5,7 +5,6 @@ import itertools
 import math
 import re
 import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,15 +33,10 @@ from shared import comparisons
 from shared.comparisons import Splits, comparison_splits, fit, verdict
 from shared.mnist_network import evaluate, make_model, predict, train_epoch, train_step
 from shared.saved_bytes import saved_bytes
+from support import ROOT
 
-ROOT = Path(__file__).parents[2]
 CPU = torch.device("cpu")
 DEBUGGER, PATTERNS = "prompt-pytorch-debugger", "skill-pytorch-patterns"
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
 
 
 def noise(count):
@@ -57,10 +51,6 @@ def same_weights(first, second):
     return all(map(torch.equal, first.parameters(), second.parameters()))
 
 
-def listing(name):
-    return runpy.run_path(str(ROOT / "snippets" / f"{name}.py"))
-
-
 def reference_block(page, mention):
     """Run the one block of a downloadable page that mentions this text."""
     text = (ROOT / "docs" / "en" / "primer" / f"{page}.md").read_text("utf-8")
@@ -71,7 +61,7 @@ def reference_block(page, mention):
 
 
 def test_the_header_describes_the_training_images():
-    names = listing("primer/idx_header")
+    names = runpy.run_module("primer.idx_header")
     assert (names["magic"], names["shape"]) == (2051, [60_000, 28, 28])
     assert round(math.prod(names["shape"]) * 4 / 1e6) == 188
 
@@ -127,7 +117,7 @@ def test_validation_images_are_never_trained_on(monkeypatch, size, cut, end):
 
 
 def test_zero_grad_may_stand_anywhere_but_before_the_step():
-    train = listing("mistakes/zero_grad_places")["train"]
+    train = runpy.run_module("mistakes.zero_grad_places")["train"]
     for place in ("before forward", "before backward", "after step"):
         assert train(place) == [1 - 0.5**step for step in range(1, 7)]
     assert train("before step") == [0] * 6

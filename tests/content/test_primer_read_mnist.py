@@ -1,8 +1,5 @@
 import gzip
 import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
@@ -16,18 +13,6 @@ from support import NOWHERE, ROOT
 SAMPLE = ROOT / "snippets" / "sample"
 IMAGES = "mnist/t10k-images-idx3-ubyte.gz"
 GOOD = (SAMPLE / IMAGES).read_bytes()
-
-
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    folder = shutil.copytree(SAMPLE, tmp_path / "mirror")
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("BOOK_MIRROR", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setenv("BOOK_DATA", str(tmp_path / "data"))
-        yield folder
-        server.shutdown()
 
 
 @pytest.mark.parametrize("dataset", ["mnist", "fashion-mnist"])

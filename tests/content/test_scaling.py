@@ -7,9 +7,6 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from book.project import Project
-from book.snippets.index import index_snippets
-from book.snippets.programs import short_program, whole_program
 from helpers.device import Skip
 from scaling import (
     cached_generation,
@@ -25,16 +22,10 @@ from shared import kv_cache
 from shared.bias_gelu import bias_gelu
 from shared.gpt import GPT, Config, next_token_loss
 from shared.instrument import Log
-from support import ROOT
 from tensors import sharding
 
 TINY = Config(vocabulary=50, context=64, width=32, layers=2, heads=4)
 CPU = torch.device("cpu")
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
 
 
 def test_the_flop_behind_the_utilisation_are_those_that_torch_counts():
@@ -175,13 +166,6 @@ def test_the_weights_are_found_in_the_data_folder_once_both_files_are_there(no_w
         assert distilgpt2.find_files() == []
         (no_weights / name).touch()
     assert distilgpt2.find_files() == [str(no_weights / name) for name in distilgpt2.FILES]
-
-
-@pytest.mark.parametrize("program", [short_program, whole_program])
-def test_pasted_into_a_notebook_the_sharded_step_says_why_it_cannot_run(program, capsys):
-    source = program(index_snippets(Project(ROOT))["scaling/sharded_step"])
-    exec(source, {"__name__": "__main__"})
-    assert capsys.readouterr().out.startswith("This needs a file")
 
 
 @pytest.fixture

@@ -4,20 +4,17 @@ import ast
 import re
 import statistics
 import sys
+from functools import partial
 
 import pytest
 
 from book.measure.machine import OPTIONAL_PACKAGES
 from book.pages.expansion import quoted_code
 from book.pages.source.page import Directive, Fence, Page, page_names
-from book.project import Project
-from book.snippets.index import index_snippets
-from book.snippets.programs import short_code, short_entries, short_program
+from book.snippets.programs import short_code, short_entries, short_program, whole_program
 from book.snippets.statements import bound_names
-from support import ROOT, expectations, run_program
+from support import INDEX, PROJECT, expectations, run_program
 
-PROJECT = Project(ROOT)
-INDEX = index_snippets(PROJECT)
 PAGES = [p for name in page_names(PROJECT) if not (p := Page.read(PROJECT, "en", name)).is_lab]
 EXPERIMENTS = [name for name in INDEX.ids if INDEX[name].kind == "experiment"]
 # A second program of a snippet goes by "ID main_name".
@@ -64,6 +61,17 @@ def test_seven_bit_weights_are_accurate_with_or_without_vnni(tmp_path):
     )
     assert "reduce_range" in source
     assert re.search(r"int8 .* off by [01]\.\d%", run_program(source, tmp_path))
+
+
+@pytest.mark.parametrize("name", ["scaling/sharded_step", "tensors/all_reduce"])
+@pytest.mark.parametrize(
+    "program", [short_program, whole_program, partial(whole_program, lang="vi")]
+)
+def test_pasted_into_a_notebook_a_program_of_several_processes_says_why_not(
+    program, name, capsys
+):
+    exec(program(INDEX[name]), {"__name__": "__main__"})
+    assert capsys.readouterr().out.startswith("This needs a file")
 
 
 def test_short_programs_are_short():

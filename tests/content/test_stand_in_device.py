@@ -9,15 +9,12 @@ from torch.fx.experimental import _config as meta_config
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from book.project import Project
-from book.snippets.index import index_snippets
 from execution import compile_time
 from helpers import datasets, timing
 from mini import speed
 from shared import compiling
-from support import ROOT
+from support import INDEX
 
-INDEX = index_snippets(Project(ROOT))
 META, aten = torch.device("meta"), torch.ops.aten
 ANY_DEVICE = [
     name

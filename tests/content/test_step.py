@@ -30,25 +30,6 @@ def test_paper_table():
     }
 
 
-def test_paper_times_on_an_a100():
-    values = {name: str(value).split()[0] for name, value in paper_model.summary({}).items()}
-    expected = {
-        "flops": "39.1",
-        "compute": "2.0",
-        "memory": "2.1",
-        "overhead": "180",
-        "ratio": "44",
-        "ridge": "9.6",
-    }
-    assert expected.items() <= values.items()
-
-
-@pytest.mark.parametrize(("batch", "intensity"), [(1, 0.50), (4096, 92)])
-def test_lab_answer_on_intensity_and_batch(batch, intensity):
-    flops, moved = step_costs.paper_costs(batch=batch)["matmul1"]
-    assert flops / moved == pytest.approx(intensity, rel=0.01)
-
-
 def test_parameter_count_is_the_real_networks():
     real = sum(p.numel() for p in training_step.TrainingStep(CPU).model.parameters())
     assert paper_model.summary({})["parameters"].number == real == 203_530
@@ -66,15 +47,6 @@ def test_flops_agree_with_torchs_own_counter(counted):
     with FlopCounterMode(display=False) as counter:
         training_step.TrainingStep(CPU)()
     assert operations.tally(counted, *operations.PHASES)["flops"] == counter.get_total_flops()
-
-
-def test_an_input_that_needs_a_gradient_doubles_the_backward_pass():
-    step = training_step.TrainingStep(CPU)
-    step.x.requires_grad_()
-    loss = step.loss()
-    with operations.CallLog() as log:
-        loss.backward()
-    assert sum(call["flops"] for call in log.calls) == 2 * (12_845_056 + 163_840)
 
 
 def test_counts_of_calls_and_bytes(counted):

@@ -5,30 +5,20 @@ import itertools
 import json
 import multiprocessing
 import runpy
-from pathlib import Path
 
 import pytest
 import torch
 from torch.utils.data import TensorDataset
 
-from book.project import Project
-from book.snippets.index import index_snippets
-from book.snippets.programs import short_program, whole_program
-from deployment import keyword_spotter
-from helpers import images
-from helpers.datasets import DownloadError
 from helpers.device import Skip
 from shared import copies
 from shared.copies import pipelined_time
-from support import ROOT, python
 from tensors import (
     all_reduce,
     int8,
     loader,
     mixed_devices,
-    operation_costs,
     pinned_copy,
-    pipeline_rate,
     ring_cost,
     sharding,
     stream_overlap,
@@ -39,39 +29,8 @@ from tensors.prefetch import predicted_period
 CPU = torch.device("cpu")
 
 
-def run_listing(name):
-    return runpy.run_path(str(Path(int8.__file__).with_name(f"{name}.py")))
-
-
-def printed(values):
-    return {name: str(value).replace("\u00a0", " ") for name, value in values.items()}
-
-
-@pytest.mark.parametrize(
-    ("model", "expected"),
-    [
-        (transfer_paths, {"pcie3": "0.254 ms", "pcie4": "0.125 ms", "nvlink": "0.013 ms"}),
-        (transfer_paths, {"hbm": "0.002 ms", "hbm_over_pcie4": "63.7×"}),
-        (transfer_paths, {"gigabyte": "31.25 ms", "half_size": "320 kB"}),
-        (pipeline_rate, {"uint8_rate": "150.5 MB/s", "float32_batch": "38.5 MB"}),
-        (pipeline_rate, {"float32_copy": "1.2 ms", "batches_ahead": "8"}),
-        (operation_costs, {"resnet": "8.2 GFLOP", "five_passes": "1 GB", "fused": "200 MB"}),
-        (ring_cost, {"fastest": "7.78 ms", "slowest": "560 ms"}),
-        (sharding, {"nothing": "112 GB", "optimiser": "38.5 GB", "everything": "14.0 GB"}),
-    ],
-)
-def test_worked_numbers(model, expected):
-    values = printed(model.summary({}))
-    assert {name: values[name] for name in expected} == expected
-
-
-def test_size_of_a_matrix(capsys):
-    run_listing("metadata")
-    assert "1048576 x 4 = 4194304 bytes" in capsys.readouterr().out
-
-
 def test_strides_by_hand_find_every_element():
-    listing = run_listing("strides")
+    listing = runpy.run_module("tensors.strides")
     storage = torch.arange(120)
     block = storage.view(2, 3, 4, 5)
     assert listing["row_major_strides"](block.shape) == block.stride()
@@ -81,7 +40,7 @@ def test_strides_by_hand_find_every_element():
 
 
 def test_which_results_are_copies():
-    listing = run_listing("views")
+    listing = runpy.run_module("tensors.views")
     storage = listing["a"].untyped_storage()
     copies = {n for n, x in listing["results"].items() if x.untyped_storage() is not storage}
     assert copies == {"a[[1, 2]]", "a.T.reshape(24)", "a.T.contiguous()", "a + 0"}
@@ -89,7 +48,7 @@ def test_which_results_are_copies():
 
 def test_tiled_product_with_ragged_tiles():
     a, b = torch.randint(9, (7, 5)), torch.randint(9, (5, 11))
-    assert torch.equal(run_listing("im2col")["tiled_product"](a, b, 4), a @ b)
+    assert torch.equal(runpy.run_module("tensors.im2col")["tiled_product"](a, b, 4), a @ b)
 
 
 @pytest.mark.parametrize(("spread", "centre"), [(1, 0), (1e-3, 0), (1, 9), (1, -9), (0, 3)])
@@ -137,19 +96,6 @@ def test_answers_to_the_problems():
     assert ring_cost.ring_seconds(1, 64, 1) / ring_cost.ring_seconds(1, 8, 1) == 1.125
 
 
-def test_answers_in_the_lab():
-    assert torch.zeros(2, 3)[:, ::2].stride() == (3, 2)
-    a = torch.zeros(4, 6)
-    assert a[:, ::2].reshape(12).data_ptr() == a.data_ptr() != a[:, :3].reshape(12).data_ptr()
-    assert round(pipeline_rate.required_rate(8000, 448 * 448 * 3, 1) / 1e9, 1) == 4.8
-    with pytest.raises(RuntimeError, match="size mismatch"):
-        torch.nn.Linear(8, 3).load_state_dict(torch.nn.Linear(8, 2).state_dict(), strict=False)
-    for c, fits in [(488, True), (489, False)]:
-        flash, ram = keyword_spotter.totals(c)
-        assert (flash, ram) == (4 * c**2 + 97 * c + 12, 250 * c)
-        assert keyword_spotter.fits(flash, ram, 1_000_000, 256_000) == fits
-
-
 def test_spawned_workers_deliver_every_example_once():
     dataset = TensorDataset(torch.zeros(50, 2), torch.arange(50))
     spawned = loader.make_loader(dataset, 16, workers=1)
@@ -158,34 +104,12 @@ def test_spawned_workers_deliver_every_example_once():
         assert sorted(torch.cat([labels for _, labels in batches]).tolist()) == list(range(50))
 
 
-def test_loader_is_skipped_without_data(monkeypatch):
-    def offline(dataset):
-        raise DownloadError("no network")
-
-    monkeypatch.setattr(images, "read_dataset", offline)
-    with pytest.raises(Skip, match="no network"):
-        loader.measure(CPU)
-
-
 def test_two_processes_arrive_at_the_gradient_of_the_whole_batch():
     try:
         data = all_reduce.measure(CPU)
     except Skip as reason:
         pytest.skip(str(reason))
     assert all_reduce.claims(data) == {"equals_whole_batch": True, "replicas_identical": True}
-
-
-def test_all_reduce_in_a_notebook_cell_says_that_it_needs_a_file(tmp_path):
-    snippet = index_snippets(Project(ROOT))["tensors/all_reduce"]
-    cells = [short_program(snippet), whole_program(snippet), whole_program(snippet, "vi")]
-    (tmp_path / "cells.json").write_text(json.dumps(cells))
-    notebook = (
-        "import json; from IPython import InteractiveShell\n"
-        "for cell in json.load(open('cells.json')):\n"
-        "    InteractiveShell.instance().run_cell(cell).raise_error()"
-    )
-    done = python("-c", notebook, cwd=tmp_path, IPYTHONDIR=tmp_path, MPLBACKEND="agg")
-    assert (done.returncode, done.stdout.count("This needs a file")) == (0, 3), done.stdout
 
 
 def test_sharding_sends_one_all_reduce_or_half_as_much_again():

@@ -2,9 +2,7 @@ import gzip
 import hashlib
 import shutil
 import socket
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -30,19 +28,12 @@ def data(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    """Serves the sample, whose checksums stand in for those of the full data."""
-    folder = shutil.copytree(SAMPLE, tmp_path / "mirror")
+def mirror(mirror, monkeypatch):
+    """The sample's checksums stand in for those of the full data."""
     for name in datasets.SHA256:
         sums = [hashlib.sha256(plain(file, name)).hexdigest() for file in IDX_FILES]
         monkeypatch.setitem(datasets.SHA256, name, sums)
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("BOOK_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        yield folder
-        server.shutdown()
+    return mirror
 
 
 @pytest.mark.parametrize(
@@ -118,7 +109,7 @@ def test_a_bad_download_is_never_kept(data, mirror, content):
 
 def test_a_dead_or_silent_mirror_gives_way_to_the_next(data, mirror, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        good = f"{datasets.os.environ['BOOK_MIRROR']}/mnist"
+        good = f"{datasets.os.environ['BOOK_MIRROR']}mnist"
         mirrors = [NOWHERE, f"http://127.0.0.1:{silent.getsockname()[1]}", good]
         monkeypatch.setitem(datasets.MIRRORS, "mnist", mirrors)
         monkeypatch.delenv("BOOK_MIRROR")

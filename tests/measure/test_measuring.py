@@ -1,9 +1,6 @@
 import json
 import os
-import signal
 import sys
-import time
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +8,7 @@ import torch
 
 from book.records.measurer import make_measurer
 from small_book import EXPERIMENT, contents
-from support import book, python, start
+from support import book, python
 
 READS_MNIST = EXPERIMENT.replace(
     "import torch", "import torch\nfrom helpers.images import load_images"
@@ -38,8 +35,7 @@ def test_another_device_or_thread_count_never_reuses_a_result(small, run, monkey
     run("measure", "--device", "cpu")
     measurer, snippet = make_measurer(small.project, "cpu"), small.snippet("demo/first")
     assert measurer.cached(snippet)
-    gpu = {"device": "cuda", "device_name": "stand-in"}
-    measurer.machine = replace(measurer.machine, device="cuda:0", accelerator=gpu)
+    measurer = small.measurer_with("cuda:0", "stand-in")
     assert measurer.cached(snippet) is None
     assert measurer.cached(small.snippet("demo/cpu_only")).machine["device"] == "cpu"
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
@@ -111,28 +107,6 @@ def test_measure_carries_on_and_keeps_the_record_of_what_failed(small, run):
     assert small.record_path("mine").read_bytes() == before
     saved = json.loads(small.record_path("mine", "demo/hello").read_text("utf-8"))
     assert saved["data"] == {"output": "xin chào 42\n"}
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs signals")
-def test_ctrl_c_ends_the_snippet_and_keeps_what_was_finished(small, run, tmp_path):
-    note = tmp_path / "pid"
-    small.write_snippet(
-        "demo/slow",
-        f"import os, time\nopen({str(note)!r}, 'w').write(str(os.getpid()))\ntime.sleep(300)\n",
-    )
-    # A shell ignores Ctrl-C in its background jobs, and Python inherits that.
-    main = "import signal, sys, book.cli; signal.signal(2, signal.default_int_handler)"
-    main += "; sys.exit(book.cli.main())"
-    with start("-c", main, "build", cwd=small.root) as process:
-        while not (note.exists() and note.read_text()):
-            assert process.poll() is None
-            time.sleep(0.1)
-        process.send_signal(signal.SIGINT)
-        assert "interrupted" in process.communicate(timeout=60)[0]
-    assert process.returncode == 130
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(note.read_text()), 0)
-    assert "0 measured, 2 reused" in run("measure", "demo/first", "demo/hello")
 
 
 def test_snippets_share_no_state_and_start_from_one_seed(small, run):

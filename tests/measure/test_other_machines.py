@@ -6,7 +6,6 @@ import shutil
 import signal
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -198,9 +197,7 @@ def test_what_mps_cannot_compile_runs_on_the_cpu(small, monkeypatch):
         device = job.args[-1]
         return Run(device, skipped=needs("device", "CPU", "CUDA") if device == "mps" else None)
 
-    mac = measurer.make_measurer(small.project, "cpu")
-    apple = {"device": "mps", "device_name": "M3 GPU"}
-    mac.machine = replace(mac.machine, device="mps", accelerator=apple)
+    mac = small.measurer_with("mps", "M3 GPU")
     monkeypatch.setattr(measurer, "run_isolated", run_isolated)
     record = mac.measure(small.snippet("demo/first"))
     assert (record.skipped, record.machine["device"]) == (None, "cpu")
@@ -276,7 +273,7 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_build_takes_its_snippets_along_and_a_fresh_one_resumes(
     small, run, tmp_path, name
 ):
@@ -290,7 +287,10 @@ def test_a_stopped_build_takes_its_snippets_along_and_a_fresh_one_resumes(
     )
     run("measure")
     note.touch()
-    with start("-m", "book", "measure", "--fresh", cwd=small.root) as process:
+    # A shell ignores Ctrl-C in its background jobs, and Python inherits that.
+    main = "import signal, sys, book.cli; signal.signal(2, signal.default_int_handler)"
+    main += "; sys.exit(book.cli.main())"
+    with start("-c", main, "measure", "--fresh", cwd=small.root) as process:
         while not note.read_text():
             assert process.poll() is None
             time.sleep(0.1)
@@ -302,7 +302,7 @@ def test_a_stopped_build_takes_its_snippets_along_and_a_fresh_one_resumes(
     while not all(map(has_ended, started)) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert all(map(has_ended, started)) and not folder.exists()
-    if name == "SIGTERM":
+    if name != "SIGKILL":
         assert process.returncode == 128 + number
         assert "run it again without --fresh to resume" in printed
     note.unlink()

@@ -12,13 +12,10 @@ from book.pages.labs.cells import Cell, is_heading, lab_parts
 from book.pages.labs.links import notebook_path
 from book.pages.labs.predictions import Prediction
 from book.pages.source.page import Fence, Page, page_names
-from book.project import LANGUAGES, Project
-from book.snippets.index import index_snippets
+from book.project import LANGUAGES
 from lab_edits import END, OTHER_EDITS, TRIES
-from support import ROOT
+from support import INDEX, PROJECT
 
-PROJECT = Project(ROOT)
-INDEX = index_snippets(PROJECT)
 PAGES = [Page.read(PROJECT, lang, name) for name in page_names(PROJECT) for lang in LANGUAGES]
 LABS = [page for page in PAGES if page.is_lab]
 ENGLISH = [lab for lab in LABS if lab.lang == "en"]

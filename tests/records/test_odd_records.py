@@ -1,13 +1,11 @@
 """Other people's records, and saving into other people's folders."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from book.errors import BookError
 from book.project import Project
-from book.records.measurer import make_measurer
 from book.records.published import PublishedRecords
 from book.records.record import read_record
 from small_book import contents
@@ -157,7 +155,7 @@ def test_a_laptop_leaves_the_gpus_folder_alone_and_another_host_completes_it(
     small, run, monkeypatch
 ):
     published = PublishedRecords(small.project)
-    measurer = make_measurer(small.project, "cpu")
+    measurer = small.measurer_with("cuda:0", "NVIDIA H100")
     software = {key: measurer.machine.host[key] for key in ("torch", "os")}
     fill(published, "h100", H100 | software, H100_HOST | software)
     before = contents(published.folder)
@@ -165,8 +163,6 @@ def test_a_laptop_leaves_the_gpus_folder_alone_and_another_host_completes_it(
     assert "belongs to NVIDIA H100" in printed and "measured" not in printed
     assert contents(published.folder) == before
 
-    gpu = {"device": "cuda", "device_name": "NVIDIA H100"}
-    measurer.machine = replace(measurer.machine, device="cuda:0", accelerator=gpu)
     monkeypatch.setattr("book.commands.make_measurer", lambda *_: measurer)
     small.edit_snippet("demo/first", "COUNT = 3", 'COUNT = 3\nDEVICES = ("cpu",)')
     run("measure", "demo/first", "--save", "h100")
@@ -177,9 +173,7 @@ def test_a_short_visit_to_a_gpu_publishes_what_uses_it_first(small, run, monkeyp
     source = small.snippet("demo/first").source
     small.write_snippet("demo/a_host", f'{source}\nDEVICES = ("cpu",)\n')
     small.write_snippet("demo/z_listing", "import torch\nprint(torch.cuda.is_available())\n")
-    measurer = make_measurer(small.project, "cpu")
-    gpu = {"device": "cuda", "device_name": "NVIDIA H100"}
-    measurer.machine = replace(measurer.machine, device="cuda:0", accelerator=gpu)
+    measurer = small.measurer_with("cuda:0", "NVIDIA H100")
     on_the_cpu = measurer._run
 
     def until_the_host_is_reached(snippet, _device):

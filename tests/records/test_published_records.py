@@ -4,15 +4,12 @@ import json
 import re
 import shutil
 
-from book.project import REFERENCE_MACHINE, Project
+from book.project import REFERENCE_MACHINE
 from book.records.published import PublishedRecords
 from book.results.gathering import draw_results
 from book.snippets.index import index_snippets
 from small_book import EXPERIMENT, contents
-from support import ROOT
-
-PROJECT = Project(ROOT)
-INDEX = index_snippets(PROJECT)
+from support import INDEX, PROJECT
 
 
 def without_a_result(results, index):

@@ -13,12 +13,10 @@ from book.pages.source.page import Page, Text, page_names
 from book.pages.workshop import runtime
 from book.pages.workshop.blocks import FOLDER, NOTEBOOK
 from book.pages.workshop.stages import stage_page
-from book.project import LANGUAGES, Project
+from book.project import LANGUAGES
 from book.workshop.folder import task_file
 from book.workshop.tasks import BLANK, STAGES, tasks, tasks_of
-from support import ROOT, python
-
-PROJECT = Project(ROOT)
+from support import PROJECT, ROOT, python
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -17,15 +17,85 @@ PRINTS = {
     "autodiff/reverse_graph": r"MmBackward0 holds 100352 bytes\n +AccumulateGrad w1",
     "autodiff/tape": r"y = 3\.6372, dy/dx = 1\.9726, from 4 entries",
 }
+SAYS = {
+    "autodiff/relu_chain": ["x: tensor(6.) w1: tensor(3.) w2: tensor(2.)"],
+    "autodiff/reverse_links": ["PowBackward0 MulBackward0 AccumulateGrad"],
+    "autodiff/higher_derivatives": [
+        "first 1.9726, second -5.1478",
+        "(f)): -5.1478",
+        "H @ v: True",
+    ],
+    "autodiff/pure_function": [
+        "grad: None",
+        "tape: True",
+        "(32, 1, 10)",
+        "batch's: True",
+        "loss: True",
+    ],
+    "autodiff/adam_state": [
+        "exp_avg: 4 bytes a parameter exp_avg_sq: 4 bytes",
+        "True, same weights: True",
+        "False, same weights: False",
+    ],
+    "autodiff/retain_graph": [
+        "True: activation alive: True",
+        "alive: False Trying to backward",
+    ],
+    "autodiff/accumulation": ["properly: 1.000", "forgotten: 2.000", "divided: 64.000"],
+    "autodiff/custom_function": [
+        "[3.0, 2.0, 1.0], gradcheck passed: True",
+        "[2.0, 3.0, 1.0], gradcheck passed: False",
+    ],
+    "autodiff/gradient_hooks": [
+        "[[0.5, 10.0]] and left tensor([0.5000, 1.0000])",
+        "steps: 5050",
+    ],
+    "autodiff/detach": [
+        "frozen.grad: None",
+        "modified by an inplace operation",
+        "data: tensor(0.)",
+    ],
+    "autodiff/autocast_step": [
+        "524288: skipped",
+        "updated",
+        "logits: torch.float16 loss: torch.float32",
+        "weight: torch.float32 gradient: torch.float32",
+    ],
+    "autodiff/training_memory": [
+        "weights = 102.4 MB",
+        "optimizer = 204.8 MB",
+        "total_low = 8.4 GB",
+        "total_high = 12.4 GB",
+        "times_low = 82×",
+        "times_high = 121×",
+    ],
+    "autodiff/large_models": [
+        "weights_7b = 14 GB",
+        "adam_7b = 56 GB",
+        "with_adam_7b = 70 GB",
+        "complete_7b = 112 GB",
+        "weights_175b = 350 GB",
+    ],
+    "autodiff/administrative_tax": ["activations = 6.7 GB", "tax = 16.7 GB", "total = 18.7 GB"],
+    "autodiff/batch_pitfall": [
+        "free = 66 GB",
+        "batch_8 = 53.1 GB",
+        "batch_32 = 212 GB",
+        "largest_batch = 9",
+        "with_dropout = 81.0 GB",
+        "gpt2_layers = 4.8 GB",
+        "gpt2_dropout = 3.8 GB",
+        "gpt2_loss = 2.5 GB",
+    ],
+    "autodiff/float_formats": ["least_normal = 6.10×10⁻⁵", "least_subnormal = 5.96×10⁻⁸"],
+    "autodiff/tape": ["through_square = 3.6372"],
+    "autodiff/resnet_activations": ["per_image = 85.9 MB"],
+}
 
 
 def peak_late(data):
     run = data["plain"]
     run["bytes"][run["turn"] + 24] = max(run["bytes"]) + 1
-
-
-def forward_over_reverse(times, growing="inputs"):
-    return lambda d: d[growing][-1].update(forward=scaled(d[growing][-1]["reverse"], times))
 
 
 def gap_as_at_first(data):
@@ -62,9 +132,9 @@ DISTORTIONS = {
     },
     "autodiff/grad_vs_jacfwd": {
         "grad_is_overhead": bend("inputs.-1.reverse", 3.1, of="inputs.0.reverse"),
-        "reverse_wins_on_inputs": forward_over_reverse(3.9),
+        "reverse_wins_on_inputs": bend("inputs.-1.forward", 3.9, of="inputs.-1.reverse"),
         "gap_grows": gap_as_at_first,
-        "forward_wins_on_outputs": forward_over_reverse(0.8, "outputs"),
+        "forward_wins_on_outputs": bend("outputs.-1.forward", 0.8, of="outputs.-1.reverse"),
     },
     "autodiff/memory_wave": {
         "peaks_at_the_turn": peak_late,

@@ -47,6 +47,9 @@ def smaller_saving_lost(data):
 
 
 PRINTS = {
+    "execution/recompile_limit": r"False:( compiled){8} eager eager\n"
+    r"fullgraph=True:( compiled){8} FailOnRecompileLimitHit\n",
+    "execution/guards": r"^(.*compiled.*\n.*reused.*\n){2}(.*compiled.*\n){3}.*reused.*\n$",
     "execution/async_timer": with_gpu(r"side 8192: returned in [\d.]+ ms, done in [\d.]+ ms"),
     "execution/break_even": r"repaid after 133607 images, or 92 s",
     "execution/call_cost": r" 1 calls .*\n4096 calls .*\n no_kernel (.*\n){5} +module .*\d µs",
@@ -66,6 +69,49 @@ PRINTS = {
     "execution/warm_start": with_compiler(
         r"imports +[\d.]+ s\nfirst +[\d.]+ s\nagain +[\d.]+ s"
     ),
+}
+SAYS = {
+    "execution/eager_tape": ["2 steps", "5 steps", "modified by an inplace operation"],
+    "execution/side_effect": ["captured: [3.0, 3.0]", "pruned: [2.0, 2.0]"],
+    "execution/branch_fx": ["TraceError"],
+    "execution/branch_export": ["if:", "torch.cond: [2.0, 2.0] [-4.0, -4.0]"],
+    "execution/branch_compile": ["['sum', 'gt']", "['mul']", "['sub']", "5.0 result: [10.0"],
+    "execution/attention": [
+        "word 1 takes 5% 89% 5% -> 21.6",
+        "33% 33% 33% -> 30.0",
+        "own: True",
+    ],
+    "execution/export_ir": ["aten.permute", "aten.addmm", "aten.relu.default"],
+    "execution/branch_trace": [
+        "eager: [2.0, 2.0] [-4.0, -4.0] traced: [2.0, 2.0] [-6.0, -6.0]"
+    ],
+    "execution/break_even": [
+        "images = 133 607",
+        "images_rounded = 134 000",
+        "gain = 48.3%",
+        "least_speedup = 1.4×",
+        "most_speedup = 1.5×",
+        "least_tensorrt = 2.3×",
+        "most_tensorrt = 2.7×",
+    ],
+    "execution/compile_fallacy": [
+        "once_eager = 6.9 s",
+        "once_compiled = 304.7 s",
+        "each_run_eager = 69.0 s",
+        "each_run_compiled = 346.5 s",
+        "once_slowdown = 44.2×",
+        "eleven_slowdown = 48.5×",
+        "each_run_slowdown = 5.0×",
+    ],
+    "execution/continuum": ["jit_millions = 2.0", "aot_millions = 6.67"],
+    "execution/fusion_traffic": ["pair_eager_overhead = 30 µs", "pair_fused_overhead = 15 µs"],
+    "execution/dispatch_tax": ["tax_small = 94%", "tax_large = 13%"],
+    "execution/overhead_law": [
+        "small_mlp = 34.6",
+        "overhead_share = 97%",
+        "ceiling = 35.6×",
+        "gpt3_layer = 0.0005",
+    ],
 }
 DISTORTIONS = {
     "execution/async_timer": {"timer_lies": level("finished.-1", 9, "returned.-1")},

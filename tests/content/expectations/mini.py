@@ -1,3 +1,5 @@
+from distortions import bend
+
 PRINTS = {
     "mini/circle": r"epoch  1: loss 0\.67\n(.*\n){19}95\.3% of new points right",
     "mini/circle main_adam": r"step 1: -0\.100 -0\.100\n.*\nstep 3: -0\.300 -0\.300",
@@ -13,16 +15,6 @@ PRINTS = {
 }
 
 
-def set_times(row, name, like, other, factor):
-    """Makes `name` in one row take `factor` times as long as `other` in the row `like`."""
-
-    def distort(data):
-        rows = data["rows"]
-        rows[row][name] = [factor * seconds for seconds in rows[like][other]]
-
-    return distort
-
-
 DISTORTIONS = {
     "mini/circle": {"learns": lambda d: d.update(accuracy=0.85)},
     "mini/descent": {
@@ -31,9 +23,9 @@ DISTORTIONS = {
     },
     "mini/on_mnist": {"hours": lambda d: d.update(mini=[0.3])},
     "mini/speed": {
-        "python_wins_when_tiny": set_times(0, "mini", 0, "torch", 1.05),
-        "torch_wins_when_large": set_times(-1, "mini", -1, "torch", 5),
-        "torch_grows_far_less": set_times(-1, "torch", 0, "torch", 100),
-        "grows_less_than_batch": set_times(-1, "mini", -3, "mini", 24),
+        "python_wins_when_tiny": bend("rows.0.mini", 1.05, of="rows.0.torch"),
+        "torch_wins_when_large": bend("rows.-1.mini", 5, of="rows.-1.torch"),
+        "torch_grows_far_less": bend("rows.-1.torch", 100, of="rows.0.torch"),
+        "grows_less_than_batch": bend("rows.-1.mini", 24, of="rows.-3.mini"),
     },
 }

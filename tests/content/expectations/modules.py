@@ -6,6 +6,12 @@ PRINTS = {
     "modules/freezing": r"all: 125\.8 .*\n.*last: 8\.4 .* 262 kB.*\n.*first: 67\.1 .* 262 kB",
     "modules/tree": r"block\.linear\.weight \(8, 8\)\n(.*\n){6}head\.bias \(2,\)",
 }
+SAYS = {
+    "modules/discovery": [
+        "buffer mean: torch.float64 attribute scale: torch.float32",
+        "saved: ['temperature', 'mean', 'hidden.weight', 'hidden.bias']",
+    ],
+}
 DISTORTIONS = {
     "modules/checkpoint_size": {"numbers_dominate": bend("files.1.bytes", 1.01)},
     "modules/forgotten_eval": {

@@ -38,15 +38,6 @@ def as_the_count_says(data):
     bend("seconds.cached", 1.2 * share, of="seconds.afresh")(data)
 
 
-def decode_against_one(name, factor):
-    """`bend` would take the key "1" for an index."""
-
-    def distort(data):
-        data["seconds"][name] = [factor * seconds for seconds in data["seconds"]["1"]]
-
-    return distort
-
-
 def twice_the_prediction(data):
     read, calls = data["seconds"]["read"], data["seconds"]["calls"]
     data["seconds"]["1"] = [2.1 * (max(read) + max(calls))] * len(read)
@@ -104,8 +95,8 @@ DISTORTIONS = {
     "scaling/decode": {
         "products_explain": products_as_predicted,
         "bytes_predict": twice_the_prediction,
-        "prefill_is_cheap": decode_against_one("prefill", 64 / 4.9),
-        "batching_pays": decode_against_one("64", 64 / 2.9),
+        "prefill_is_cheap": bend("seconds.prefill", 64 / 4.9, of="seconds.1"),
+        "batching_pays": bend("seconds.64", 64 / 2.9, of="seconds.1"),
     },
     "scaling/distilgpt2": {
         "eight_is_close": lambda d: d["8"].update(moved=0.021),

@@ -33,6 +33,16 @@ PRINTS = {
     "step/operations": r"^addmm +12845056 FLOP(.*\n)+18 working operations in \d+ calls",
     "step/width": r"(width +\d+ on \w+: [\d.]+ ms a step\n){4}",
 }
+SAYS = {
+    "step/paper_model": [
+        "flops = 39.1",
+        "compute = 2.0",
+        "memory = 2.1",
+        "overhead = 180",
+        "ratio = 44",
+        "ridge = 9.6",
+    ],
+}
 DISTORTIONS = {
     "step/batch_size": {"batching_pays": little_gain_from_batching},
     "step/floor": {

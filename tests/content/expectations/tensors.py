@@ -13,6 +13,27 @@ PRINTS = {
     "tensors/stream_overlap": NEEDS_CUDA + r"one stream: [\d.]+ ms\ntwo streams: [\d.]+ ms",
     "tensors/transposing_copy": r"plain_copy of 16\.8 MB: [\d.]+ ms\ntransposing_copy of 16\.8",
 }
+SAYS = {
+    "tensors/metadata": ["1048576 x 4 = 4194304 bytes"],
+    "tensors/transfer_paths": [
+        "pcie3 = 0.254 ms",
+        "pcie4 = 0.125 ms",
+        "nvlink = 0.013 ms",
+        "hbm = 0.002 ms",
+        "hbm_over_pcie4 = 63.7×",
+        "gigabyte = 31.25 ms",
+        "half_size = 320 kB",
+    ],
+    "tensors/pipeline_rate": [
+        "uint8_rate = 150.5 MB/s",
+        "float32_batch = 38.5 MB",
+        "float32_copy = 1.2 ms",
+        "batches_ahead = 8",
+    ],
+    "tensors/operation_costs": ["resnet = 8.2 GFLOP", "five_passes = 1 GB", "fused = 200 MB"],
+    "tensors/ring_cost": ["fastest = 7.78 ms", "slowest = 560 ms"],
+    "tensors/sharding": ["nothing = 112 GB", "optimiser = 38.5 GB", "everything = 14.0 GB"],
+}
 IDEA_INSIDE_MEASURE = {
     "tensors/copy_cost": "the idea is one call of copy_, made inside the book's timer",
     "tensors/pinned_copy": "the idea is one call of copy_, made inside the book's timer",

@@ -43,10 +43,9 @@ def cells_markdown(
             elif isinstance(part, Fence):
                 lines.append(textwrap.indent(fence(part.info, part.body), part.indent))
             else:
-                if isinstance(part, Cell):
-                    lines.append(f"\n{cell_markdown(part)}\n")
-                if html := html_of(part):
-                    lines.append(f"\n{html_block(html)}\n")
+                code = f"{cell_markdown(part)}\n\n" if isinstance(part, Cell) else ""
+                html = html_of(part)
+                lines.append(f"\n{code}{html and html_block(html)}\n")
     lines[0] += f"\n\n{html_block(lab_links(expander.view, page))}\n"
     return f"{page.front_matter}{chr(10).join(lines)}\n\n{note}{expander.machine_note()}\n"
 
