@@ -81,3 +81,11 @@ def test_the_most_sequences_are_those_whose_cache_fits():
         True,
         False,
     ]
+
+
+def test_a_token_between_the_first_and_the_last_costs_between_theirs():
+    """Its cache is as dense as theirs, so no kernel is priced as if it were strided."""
+    found = report(WIDE, "t4", generate=100, length=4000, batch=32)
+    first = report(WIDE, "t4", generate=2, length=4000, batch=32).by_phase["decode"].seconds
+    last = report(WIDE, "t4", generate=2, length=4098, batch=32).by_phase["decode"].seconds
+    assert found.by_phase["decode"].seconds / 99 == pytest.approx((first + last) / 2, rel=0.002)

@@ -3,6 +3,7 @@ and for one new token in the length of the cache, as long as the same operations
 
 from dataclasses import replace
 
+from book.predictor.pricing.layouts import strides_for
 from book.predictor.trace import Operation, Storage, Tensor, Trace
 
 
@@ -24,7 +25,8 @@ def interpolated(first: Trace, second: Trace, share: float, with_costs: bool = T
     def tensor(a: Tensor, b: Tensor) -> Tensor:
         if a.shape == b.shape or len(a.shape) != len(b.shape):
             return a
-        return a._replace(shape=tuple(map(between, a.shape, b.shape)))
+        shape = tuple(map(between, a.shape, b.shape))
+        return a._replace(shape=shape, strides=strides_for(shape, (a.shape, a.strides)))
 
     def operation(a: Operation, b: Operation) -> Operation:
         has_workspace = a.cost.kind in ("convolution", "depthwise")

@@ -14,6 +14,18 @@ def contiguous(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(prod(shape[d + 1 :]) for d in range(len(shape)))
 
 
+def strides_for(shape: tuple[int, ...], like: Layout) -> tuple[int, ...]:
+    """Those that keep the dimensions in their order, and as dense, in another shape."""
+    (old, strides), new = like, list(like[1])
+    order = sorted(
+        (d for d, n in enumerate(old) if n > 1 and strides[d]), key=strides.__getitem__
+    )
+    for inner, outer in pairwise(order):
+        gap = strides[outer] - strides[inner] * old[inner]
+        new[outer] = new[inner] * shape[inner] + gap
+    return tuple(new)
+
+
 def is_channels_last(tensor: Tensor) -> bool:
     return len(tensor.shape) > 3 and tensor.strides[1] == 1 and tensor.shape[1] > 1
 

@@ -8,6 +8,7 @@ from book.predictor.capture.internals import Schema
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import Cost
 
+STAGED_BYTES, STAGED_ELEMENTS, STAGED_ROWS = 512, 64, 1024
 ONE_KERNEL = {"fused_rms_norm"}  # which the CPU builds from other operations
 
 
@@ -26,8 +27,12 @@ def adjusted(cost: Cost, schema: Schema, args: Any, machine: Machine) -> Cost:
 
 def scratch_bytes(machine: Machine, name: str, args: Any) -> int:
     """A sum down long columns, such as a bias's gradient, stages its partial sums in memory:
-    512 bytes for each thread, with 64 elements to a thread (ATen's Reduce.cuh)."""
+    so many bytes for each thread, with so many elements to a thread (ATen's Reduce.cuh)."""
     if name != "sum" or len(args) < 2 or list(args[1] or []) != [0] or args[0].dim() < 2:
         return 0
-    threads = min(args[0].numel() // 64, machine.resident_threads)
-    return int(512 * threads) if len(args[0]) >= 1024 else 0
+    staged = STAGED_BYTES * (args[0].numel() // STAGED_ELEMENTS)
+    return min(staged, most_staged(machine)) if len(args[0]) >= STAGED_ROWS else 0
+
+
+def most_staged(machine: Machine) -> int:
+    return int(STAGED_BYTES * machine.resident_threads)
