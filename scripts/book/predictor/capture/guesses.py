@@ -18,7 +18,7 @@ from book.predictor.trace import Operation, Trace
 
 RETRIES = 8  # each finds one check that a value fails
 READS = 20_000  # on one line; a loop that waits for a value to change would never end
-RETRY_OPERATIONS = 10_000  # in which the other value must end a step that seemed endless
+RETRY_OPERATIONS = 5_000  # in which the other value must end a step that seemed endless
 # For a truth, whether to turn it over; then a whole number, and any other number.
 PROBES = [(True, 10**6, 1e6), (False, 0, -1e6)]
 

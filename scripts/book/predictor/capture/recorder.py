@@ -24,7 +24,7 @@ from book.predictor.trace import LOSS, OPTIMIZER, PRODUCTS, Cost, Operation, Sto
 MAX_OPERATIONS = 250_000  # a training step of a 405B Llama has 30,000
 # So that a step without end is refused in seconds. A later phase may have as many, or, if that
 # is more, a multiple of the forward pass. Working out new shapes takes as long as a few calls.
-MAX_FORWARD, MULTIPLE, NEW_SHAPES = 70_000, 6, 6
+MAX_FORWARD, MULTIPLE, NEW_SHAPES = 60_000, 6, 6
 # A real step does not run these.
 BOOKKEEPING = {"detach", "lift_fresh", "is_all_true"}
 DTYPES = {
@@ -58,10 +58,8 @@ class Recorder(internals.DispatchMode):
         self.recomputes = False  # a forward pass ran again during the backward pass
         self.is_training = True
         self.calls = 0  # to the dispatcher
-        self.limit, self.began = (
-            inf,
-            0,
-        )  # the effort that this phase may take, and that before it
+        self.limit = inf  # of the effort that this phase may take
+        self.began = 0  # the effort before it
         self.has_data = False  # a script's data set is prepared for real
         self.costs: dict[Any, Cost] = {}
         self.last_sum: tuple[Storage, Storage] | None = None
@@ -192,7 +190,7 @@ class Recorder(internals.DispatchMode):
         fresh = [t for t in results if not ledger.find(t)]
         if name == "pack_padded_sequence":  # its sizes stay on the host
             self.allocate(fresh.pop(), module, self.machine.is_gpu)
-        made = fresh and [self.allocate(tensor, module, on_host).storage for tensor in fresh]
+        made = [self.allocate(tensor, module, on_host).storage for tensor in fresh]
         if name in BOOKKEEPING:
             return
         written = tensors_in(schema.written(args, kwargs)) if schema.written_places else results
