@@ -11,7 +11,7 @@ from book.predictor.workloads.hugging_face import Recipe, hugging_face_step  # n
 
 ONE = {"num_hidden_layers": 1}
 PARTS = {
-    "text_config": ONE | {"dtype": "bfloat16", "vocab_size": 160_000},
+    "text_config": ONE | {"dtype": "bfloat16", "vocab_size": 270_000},
     "vision_config": ONE,
 }
 SMALL_IMAGE = PARTS | {"vision_config": ONE | {"image_size": 64}}
@@ -44,6 +44,7 @@ def traced(settings, **flags):
         ({"model_type": "qwen3_vl", **QWEN}, "input_ids [2, 768], pixel_values [2048, 1536]"),
         ({"model_type": "smolvlm", **SMALL_IMAGE, "image_token_id": 9}, "[2, 1, 3, 64, 64]"),
         ({"model_type": "clip", **PARTS}, "input_ids [2, 77]"),
+        ({"model_type": "shieldgemma2", **SMALL_IMAGE, "mm_tokens_per_image": 4}, "[2, 516]"),
         ({"model_type": "idefics", **IDEFICS}, "image_attention_mask [2, 512, 1]"),
         (
             {"model_type": "instructblip", **SMALL_IMAGE, **QFORMER},

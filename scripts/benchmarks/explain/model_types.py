@@ -35,6 +35,7 @@ IMAGE = re.compile("pixel_values|patches")
 TOKEN = re.compile(r"_token_(id|index)$")
 LAYERS, TOKENS = 2, 16
 IDEFICS, BLIPS = ("idefics3", "smolvlm"), ("blip-2", "instructblip")
+GLMS = ("glm4v", "glm46v", "glmga")
 # The library cannot run these defaults either, or not with two layers and so few tokens.
 MENDED: dict[str, dict[str, Any]] = {
     "granitemoehybrid": {"layer_types": ["linear_attention", "full_attention"]},
@@ -54,6 +55,10 @@ MENDED: dict[str, dict[str, Any]] = {
     "janus": {"vision_config": {"projection_dim": 4096}},
     "vipllava": {"vision_feature_layers": [-2, -1]},
     **{name: {"vision_config": {"patch_size": 14}} for name in IDEFICS},
+    **{
+        name: {"text_config": {"rope_parameters": {"partial_rotary_factor": 0.5}}}
+        for name in GLMS
+    },
     **{name: {"image_token_index": 9} for name in BLIPS},
 }
 # Some defaults leave these empty, and every published configuration sets them.

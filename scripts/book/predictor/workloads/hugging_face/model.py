@@ -49,7 +49,9 @@ def empty_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype
 def transformers_model(configuration: Configuration, recipe: Recipe, dtype: torch.dtype) -> Any:
     config = config_of(configuration)
     named = class_of(config, recipe.model_class, generates=bool(recipe.generate))
-    if not isinstance(config, named.config_class):  # a multimodal model's language model
+    # A type may borrow another's class whole, or use only a multimodal model's language model.
+    sees = "vision_config" in named.config_class.sub_configs
+    if not (sees or isinstance(config, named.config_class)):
         config = config.get_text_config(decoder=True)
     has_stand_in = replace_timm_resnet(config)
     attention = {"attn_implementation": recipe.attention} if recipe.attention else {}
