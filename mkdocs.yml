@@ -30,7 +30,6 @@ theme:
 
 extra_css:
   - assets/styles/book.css
-  - assets/styles/predict.css
 
 extra_javascript:
   - assets/scripts/page.js
@@ -38,7 +37,6 @@ extra_javascript:
   - assets/scripts/tables.js
   - assets/scripts/claims.js
   - assets/scripts/found-words.js
-  - assets/scripts/quiz.js
   - assets/scripts/tooltips.js
 
 plugins:

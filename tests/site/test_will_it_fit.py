@@ -1,15 +1,18 @@
 """The page, in a browser, against `explain` on the whole model at untraced sizes."""
 
-import gzip
 import json
 import math
 import shlex
 from dataclasses import replace
 from importlib.resources import files
+from urllib.parse import urlencode
 
 import pytest
 
+from book.predictor.advice.trust import evidence_for, kind_of, trust_in
 from book.predictor.hardware.catalogue import GPUS
+from book.predictor.pricing.timing import times_of
+from book.predictor.render.outline import trust_lines
 from book.predictor.report import Report
 from book.will_it_fit import gathering
 from book.will_it_fit.catalogue import MODELS, Job
@@ -50,31 +53,52 @@ def answer_of(page):
 
 
 @pytest.mark.parametrize(
-    ("name", "card", "job", "batch", "length"),
+    ("name", "card", "job", "batch", "length", "changed"),
     [
-        ("llama-3-8b", "t4", Job("qlora"), 1, 1000),
-        ("llama-3.2-1b", "a100-80", Job("full", True, 4), 3, 2900),
-        ("gemma-2-2b", "rtx4090", Job("generate"), 13, 700),
-        ("bert-base", "h100", Job("lora"), 50, 77),
-        ("whisper-small", "l4", Job("full", True), 7, 90),
-        ("resnet-50", "rtx3060", Job("full"), 90, None),
+        ("llama-3-8b", "t4", Job("qlora"), 1, 1000, {}),
+        ("llama-3.2-1b", "a100-80", Job("full", True, 4), 3, 2900, {}),
+        ("llama-3.2-1b", "l4", Job("lora", False, 2), 2, 16, {"rank": 200}),
+        ("gemma-2-2b", "rtx4090", Job("generate"), 13, 5000, {"tokens": 1500}),
+        ("mixtral-8x7b", "h200", Job("generate"), 1, 700, {"tokens": 30}),
+        ("bert-base", "h100", Job("lora"), 50, 77, {"rank": 4}),
+        ("vit-base", "h100", Job("full", False, 8), 1, None, {}),
+        ("whisper-small", "l4", Job("full", True), 7, 90, {}),
+        ("resnet-50", "rtx3060", Job("full"), 90, None, {}),
     ],
 )
-def test_it_agrees_with_explain(ask, name, card, job, batch, length):
+def test_it_agrees_with_explain(ask, name, card, job, batch, length, changed):
     pytest.importorskip("transformers")
     from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
 
-    recipe = Recipe(batch=batch, length=length, **job.flags)
+    recipe = Recipe(batch=batch, length=length, **job.flags(**changed))
     step = hugging_face_step(MODELS[name].config, recipe)
     report = Report(step, GPUS[card], step.trace(GPUS[card]))
     page = ask(
         f"model={name}&card={card}&method={job.method}&batch={batch}&length={length}"
-        f"&checkpointing={int(job.checkpointing)}&gpus={job.devices}"
+        f"&checkpointing={int(job.checkpointing)}&gpus={job.devices}&{urlencode(changed)}"
     )
     peak, seconds, verdict = answer_of(page)
     assert peak == pytest.approx(report.peak_bytes, rel=0.03), STALE
     assert seconds == pytest.approx(report.seconds, rel=0.1), STALE
     assert verdict == report.verdict, STALE
+    assert page.inner_text("[data-fit=command]").endswith(recipe.flags())
+    assert ("–" in page.inner_text("[data-fit=time]")) == bool(report.seconds_range), STALE
+    doubt = "" if report.seconds_range else next(trust_lines(report, "en"))
+    assert page.inner_text("[data-fit=unmeasured]") == doubt, STALE
+
+
+def test_a_range_is_withheld_where_too_much_of_the_time_is_unlike_what_was_checked(ask):
+    """Steps on several devices were checked, but not with a link so slow that they wait."""
+    pytest.importorskip("transformers")
+    from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
+
+    card, job = GPUS["rtx4090"], Job("full", devices=8)
+    recipe = Recipe(batch=2, length=300, **job.flags())
+    trace = hugging_face_step(MODELS["llama-3.2-1b"].config, recipe).trace(card)
+    assert evidence_for(kind_of(trace, card), "bfloat16", card)
+    assert trust_in(trace, times_of(trace.operations, card), card).seconds_range is None
+    page = ask("model=llama-3.2-1b&card=rtx4090&method=full&batch=2&length=300&gpus=8")
+    assert page.inner_text("[data-fit=time]").startswith("about ")
 
 
 def test_its_command_gives_the_same_answer(ask, run, tmp_path):
@@ -95,11 +119,15 @@ def test_its_command_gives_the_same_answer(ask, run, tmp_path):
 
 
 def test_three_traces_give_a_size_everywhere():
-    def fit(size):
-        return fitted(tuple(size(*each) for each in TRACED_SIZES))
+    def fit(size, *likely):
+        found = fitted(tuple(size(*each) for each in TRACED_SIZES), likely=frozenset(likely))
+        return {term: round(c, 3) for term, c in enumerate(found) if c}
 
-    assert fit(lambda b, t: 12 * b * t * t + 64 * b * t) == pytest.approx([0, 0, 64, 12, 0, 0])
-    assert fit(lambda b, t: 9000 + 8 * b * (t + 255)) == pytest.approx([9000, 2040, 8, 0, 0, 0])
+    assert fit(lambda b, t, r: 12 * b * t * t + 64 * b * t) == {2: 64, 3: 12}
+    assert fit(lambda b, t, r: 9000 + 8 * b * (t + 255)) == {0: 9000, 1: 2040, 2: 8}
+    assert fit(lambda b, t, window: 2048 * b * (window - 1)) == {1: -2048, 7: 2048}
+    adapter = fit(lambda b, t, r: 2 * (768 * b * t + 768 * r + b * t * r), 2, 6, 8)
+    assert adapter == {2: 1536, 6: 1536, 8: 2}
 
 
 def test_todays_code_makes_the_published_table():
@@ -112,7 +140,7 @@ def test_todays_code_makes_the_published_table():
         (peak, _), (wanted, _) = (table["common"][card]["full"] for table in (made, published))
         assert peak == pytest.approx(wanted, rel=0.03), STALE
         for key, job in made["jobs"].items():
-            rows = job["cards"][card]["rows"], published["jobs"][key]["cards"][card]["rows"]
+            rows = [each["cards"][card]["rows"][0] for each in (job, published["jobs"][key])]
             times = [[math.exp(row[0] * made["grid"]["step"]) for row in some] for some in rows]
             assert times[0] == pytest.approx(times[1], rel=0.1), STALE
 
@@ -156,7 +184,10 @@ def test_every_model_has_its_known_size_and_every_change_offered_fits(ask):
 @pytest.mark.parametrize(
     ("query", "field", "kept", "reason"),
     [
-        ("model=gpt2&length=5000", "length", "5000", "32 to 1024"),
+        ("model=gpt2&length=5000", "length", "5000", "1 to 1024"),
+        ("model=gpt2&method=qlora&batch=2&length=32", "length", "32", "65 or more"),
+        ("model=gpt2&method=lora&rank=300", "rank", "300", "1 to 256"),
+        ("model=gpt2&method=generate&length=1000&tokens=25", "tokens", "25", "leaves 24"),
         ("model=gpt2&batch=2.5", "batch", "2.5", "whole"),
         ("model=gpt2&batch=1e99", "batch", "1e99", "1 to 1024"),
         ("model=<b>x</b>", "model", "<b>x</b>", "“<b>x</b>” is not listed"),
@@ -174,8 +205,12 @@ def test_a_wrong_value_gets_a_reason_and_stays(ask, query, field, kept, reason):
 def test_the_choices_live_in_the_address_and_cross_languages(ask):
     page = ask(LLAMA)
     page.fill("[name=batch]", "3")
-    before = answer_of(page)
-    assert LLAMA.replace("batch=1", "batch=3") in page.url
+    assert page.url.endswith(LLAMA.replace("batch=1", "batch=3"))
+    usual = answer_of(page)
+    page.click(".will-it-fit summary")
+    page.fill("[name=rank]", "40")
+    assert page.url.endswith("&rank=40") and page.is_disabled("[name=tokens]")
+    assert (before := answer_of(page)) > usual
     page.click(".language-switch")
     page.wait_for_selector("html[lang=vi] [data-peak-bytes]")
     assert answer_of(page) == before
@@ -205,9 +240,13 @@ def test_on_a_phone_the_answer_is_on_the_first_screen_and_accessible(ask, editio
     assert page.is_hidden(".will-it-fit") and page.locator("table:visible").count() == 3
 
 
-def test_little_is_loaded_before_a_model_is_chosen(visit):
-    page, responses = visit("en/"), []
-    page.on("response", lambda response: responses.append(response))
-    page.goto(f"{page.url}will-it-fit/", wait_until="networkidle")
-    assert sum(len(gzip.compress(response.body())) for response in responses) < 300_000
-    assert not [r.url for r in responses if "/models/" in r.url or "search_index" in r.url]
+@pytest.mark.parametrize("edition", ["", "en/"])
+def test_little_is_loaded_before_a_model_is_chosen(visit, address, site, edition):
+    page, urls = visit("404.html"), []
+    page.context.on("request", lambda request: urls.append(request.url))  # a worker's too
+    page.goto(f"{address}{edition}will-it-fit/", wait_until="networkidle")
+    assert all(url.startswith(address) for url in urls)
+    paths = [site / url.removeprefix(address) for url in urls]
+    paths = [path / "index.html" if path.is_dir() else path for path in paths]
+    sizes = {path.name: path.stat().st_size for path in paths}
+    assert "search-starter.js" in sizes and sum(sizes.values()) < 300_000, sizes

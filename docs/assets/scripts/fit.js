@@ -7,45 +7,62 @@ const WillItFit = (() => {
   const answer = root.querySelector(".answer");
   const messages = JSON.parse(root.dataset.messages);
   const say = (key, ...details) => messages[key].replaceAll("{}", () => details.shift());
-  const picture = new FitPicture(root.querySelector("figure"), say);
+  const here = document.currentScript.src;
   const controls = [...form.querySelectorAll("[name]")];
   const fields = Object.fromEntries(controls.map((c) => [c.name, c])); // `form.elements.length` is a count
   const labelOf = (name, value) => [...fields[name].options].find((o) => o.value === String(value)).text;
+  const isUnchanged = (control) => (control.options ? !control.selectedIndex : control.value === control.defaultValue);
   const models = new Map(); // null while one is on its way
-  const { size, whole } = Numbers;
-  const time = (seconds) => Numbers.scaled(seconds, [["h", 3600], ["s", 1], ["ms", 1e-3]], 2);
-  let change = null;
+  const { whole } = Numbers;
+  const arrived = {};
+  let showAnswer, readers;
 
   function write(selector, text) {
     const element = root.querySelector(selector);
     if (element.textContent !== text) element.textContent = text; // a screen reader says it once
   }
 
-  // As a script, since a page opened from disk may not fetch.
-  function load(id) {
+  // As scripts, since a page opened from disk may not fetch. What reads the tables comes with the first.
+  async function load(id) {
+    const run = (src) =>
+      new Promise((onload, onerror) => document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })));
     models.set(id, null);
-    const script = Object.assign(document.createElement("script"), { src: root.dataset.script.replace("{}", id) });
-    script.onerror = () => {
+    readers ??= ["fit-tables.js", "fit-picture.js", "fit-answer.js"].map((name) => run(new URL(name, here)));
+    try {
+      await Promise.all([...readers, run(root.dataset.script.replace("{}", id))]);
+    } catch {
       models.delete(id);
-      if (fields.model.value === id) write(".verdict", say("not loaded"));
-    };
-    document.head.append(script);
+      return fields.model.value === id && write(".verdict", say("not loaded"));
+    }
+    showAnswer ??= fitAnswer({ root, answer, fields, say, write, labelOf, readCount, edited });
+    models.set(id, arrived[id]);
+    update();
   }
 
-  function readCount({ value }, [least, most], outside) {
+  function readCount({ name, value }, most) {
     const read = Numbers.read(value, "count", document.documentElement.lang);
     if (read.problem && read.problem !== "extreme") return { problem: say(read.problem, ...(read.details ?? [])) };
-    return read.value >= least && read.value <= most ? read : { problem: say(outside, whole(least), whole(most)) };
+    return read.value <= most ? read : { problem: say(`${name} range`, whole(most)) };
+  }
+
+  // Why choices that are each in range cannot go together. They are read in the form's order.
+  function conflict(name, { batch, length, tokens }, model, job) {
+    if (name === "length" && batch * length < job.fewest_tokens) return say("few tokens", whole(job.fewest_tokens));
+    if (name === "tokens" && length + tokens > (model.positions ?? Infinity)) {
+      return say("positions", whole(model.positions), whole(length), whole(model.positions - length));
+    }
   }
 
   // Null if a choice is wrong; its field then says why. One that does not apply is kept, unused.
   function readChoices(model) {
-    const { method, batch, length, checkpointing, gpus } = fields;
+    const { method, length, checkpointing, gpus, rank, tokens } = fields;
     const job = model?.jobs[`${method.value} 0 1`];
-    length.disabled = Boolean(job && !job.range);
+    length.disabled = Boolean(job && !job.longest);
     checkpointing.disabled = Boolean(job && !model.jobs[`${method.value} 1 1`]);
     gpus.disabled = Boolean(job && !model.jobs[`${method.value} 0 2`]);
-    const choices = { length: 1, checkpointing: 0, gpus: 1 };
+    rank.disabled = !method.value.endsWith("lora");
+    tokens.disabled = method.value !== "generate";
+    const choices = { length: 1, checkpointing: 0, gpus: 1, rank: 1, tokens: 1 };
     for (const control of controls) {
       let read = { value: control.value };
       if (control.disabled) read = { value: choices[control.name] };
@@ -53,70 +70,15 @@ const WillItFit = (() => {
       else if (control === method && model && !job) {
         const offered = new Set(Object.keys(model.jobs).map((key) => labelOf("method", key.split(" ")[0])));
         read = { problem: say("no such method", [...offered].join(", ")) };
-      } else if (control === batch && model) read = readCount(batch, [1, model.grid.batches.at(-1)], "batch range");
-      else if (control === length && job) read = readCount(length, job.range, "length range");
+      } else if (!control.options && job) read = readCount(control, model.most[control.name] ?? job.longest);
       choices[control.name] = read.value;
+      const problem = job && !control.disabled && conflict(control.name, choices, model, job);
+      if (problem) read = { problem };
       write(`#fit-${control.name}-problem`, read.problem ?? "");
       control.setAttribute("aria-invalid", "problem" in read);
       if (read.problem) control.closest("details")?.setAttribute("open", "");
     }
     return form.querySelector("[aria-invalid=true]") ? null : { ...choices, checkpointing: +choices.checkpointing, gpus: +choices.gpus };
-  }
-
-  // Tries what gives up least first: time, then the method, the length, and at last the hardware.
-  function cheapestChange(model, now) {
-    const methods = ["full", "lora", "qlora"];
-    const lighter = now.method === "generate" ? [] : methods.slice(methods.indexOf(now.method) + 1);
-    const shortest = Math.max(256, FitTable.of(model, now).range?.[0] ?? Infinity);
-    const lengths = [4096, 2048, 1024, 512, 256].filter((length) => length < now.length && length >= shortest);
-    const cards = Object.keys(model.room).filter((card) => model.room[card] > model.room[now.card]);
-    const hardware = [
-      ...cards.sort((a, b) => model.room[a] - model.room[b]).map((card) => ({ card })),
-      ...[2, 4, 8].filter((gpus) => gpus > now.gpus).flatMap((gpus) => [now.card, ...cards].map((card) => ({ gpus, card }))),
-    ];
-    const onThisCard = [{}, ...lighter.map((method) => ({ method }))];
-    const shorter = lengths.map((length) => ({ ...onThisCard.at(-1), length }));
-    const elsewhere = hardware.flatMap((machine) => onThisCard.map((method) => ({ ...machine, ...method })));
-    for (const step of [...onThisCard, ...shorter, ...elsewhere]) {
-      const found = [now.checkpointing, 1].flatMap((checkpointing) => {
-        const next = { ...now, ...step, checkpointing };
-        const table = FitTable.of(model, next);
-        if (!table || next.length < table.range?.[0]) return [];
-        next.batch = Math.min(now.batch, table.largestBatch(next.length));
-        return next.batch ? [{ next, table, each: table.seconds(next.batch, next.length) / next.batch }] : [];
-      });
-      if (found.length) return found.sort((a, b) => a.each - b.each)[0];
-    }
-    return null;
-  }
-
-  function showChange(model, now, verdict) {
-    const found = verdict === "fits" ? null : cheapestChange(model, now);
-    change = found && Object.entries(found.next).filter(([name, value]) => value !== now[name]);
-    root.querySelector(".change").hidden = verdict === "fits";
-    root.querySelector(".change button").hidden = !found;
-    if (!found) return write(".change span", say("no change"));
-    const shown = (name, value) => (fields[name].options ? labelOf(name, value) : whole(value));
-    const list = change.map(([name, value]) => say(`change ${name}`, shown(name, value))).join(", ");
-    write(".change span", say("change", list, size(found.table.peak(found.next.batch, found.next.length))));
-  }
-
-  function showAnswer(model, now) {
-    const { batch, length } = now;
-    const table = FitTable.of(model, now);
-    const [peak, seconds, verdict] = ["peak", "seconds", "verdict"].map((name) => table[name](batch, length));
-    Object.assign(answer.dataset, { peakBytes: Math.round(peak), seconds, verdict });
-    write(".verdict", say(verdict));
-    write("[data-fit=peak]", say(now.gpus > 1 ? "peak of each" : "peak of", size(peak), size(table.room)));
-    const range = table.secondsRange(batch, length)?.map(time);
-    write("[data-fit=time-label]", say(now.method === "generate" ? "time to generate" : "time of a step"));
-    write("[data-fit=time]", range ? range.join(" – ") : say("time unchecked", time(seconds)));
-    write("[data-fit=largest]", whole(table.largestBatch(length)));
-    showChange(model, now, verdict);
-    const filled = (text) => text.replaceAll("{batch}", batch).replaceAll("{length}", length);
-    write("[data-fit=assumed]", filled(model.assumptions[table.assumed][document.documentElement.lang]));
-    write("[data-fit=command]", `book explain ${model.hub} --machine ${now.card} ${filled(table.flags)}`);
-    picture.draw(table.memory(batch, length), model.roles, table.room);
   }
 
   function update() {
@@ -133,7 +95,7 @@ const WillItFit = (() => {
   function edited() {
     const address = new URL(location);
     for (const control of controls) {
-      if (control.closest("details") && !control.selectedIndex) address.searchParams.delete(control.name);
+      if (control.closest("details") && isUnchanged(control)) address.searchParams.delete(control.name);
       else address.searchParams.set(control.name, control.value);
     }
     history.replaceState(history.state, "", address);
@@ -148,25 +110,12 @@ const WillItFit = (() => {
       control.options[control.length - 1].dataset.unknown = true;
     }
     control.value = value;
-    if (control.selectedIndex) control.closest("details")?.setAttribute("open", "");
+    if (!isUnchanged(control)) control.closest("details")?.setAttribute("open", "");
   }
   form.addEventListener("input", edited);
   form.addEventListener("submit", (event) => event.preventDefault());
-  root.querySelector(".change button").addEventListener("click", () => {
-    for (const [name, value] of change) {
-      fields[name].value = value;
-      fields[name].closest("details")?.setAttribute("open", "");
-    }
-    edited();
-    answer.focus();
-  });
   root.hidden = false;
   update();
 
-  return {
-    offer(id, model) {
-      models.set(id, model);
-      update();
-    },
-  };
+  return { offer: (id, model) => (arrived[id] = model) };
 })();

@@ -11,6 +11,7 @@ from book.files import write_file
 from book.pages.book import ExpandedBook
 from book.pages.labs.links import published_url
 from book.pages.source.page import edition_url
+from book.site.stylesheets import trim_stylesheets
 
 SITE_MARKER = ".built-by-book"
 
@@ -40,6 +41,7 @@ def build_translation(
 
 
 def write_shared_files(book: ExpandedBook, site: Path) -> None:
-    """What both editions link to."""
+    """What both editions link to, and the stylesheets, which depend on all of the site."""
     for path, content in {**book.files, SITE_MARKER: "", ".nojekyll": ""}.items():
         write_file(site / path, content)
+    trim_stylesheets(site)

@@ -1,8 +1,10 @@
 """The theme's templates, loaded with less work than MkDocs would do at every build."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from jinja2 import (
     ChoiceLoader,
@@ -20,6 +22,12 @@ EMPTY_TEMPLATE = "kept-from-an-earlier-build.html"
 
 class VisibleFilesLoader(FileSystemLoader):
     """Material hides 14 000 icons in a dot folder, which MkDocs lists only to discard."""
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Any]:
+        """Without indentation, or the lines that its tags leave empty: an eighth of a page."""
+        source, *rest = super().get_source(environment, template)
+        source = re.sub(r"(?m)^(\{% [^%]*%\})\n", r"\1", re.sub(r"\n +", "\n", source))
+        return source, *rest  # type: ignore[return-value]
 
     def list_templates(self) -> list[str]:
         return sorted({name for folder in self.searchpath for name in visible_files(folder)})

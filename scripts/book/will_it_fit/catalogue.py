@@ -2,26 +2,19 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from book.predictor.passes.quantize import DIRECT_ROWS
-
-RANK, NEW_TOKENS = 16, 256
-SHORTEST, LARGEST_BATCH = 32, 1024
+RANK, NEW_TOKENS = 16, 256  # unless the reader changes them
+LARGEST_BATCH, MOST_NEW_TOKENS = 1024, 8192
 CARDS = (
     *("t4", "rtx3060", "rtx3090", "rtx4060", "rtx4090", "l4", "a10g", "l40s"),
     *("a100-40", "a100-80", "h100", "h200"),
 )
 DEVICES = (1, 2, 4, 8)
-METHODS: dict[str, dict[str, Any]] = {
-    "full": {"train": True},
-    "lora": {"train": True, "lora": RANK},
-    "qlora": {"train": True, "lora": RANK, "quantize": "nf4"},
-    "generate": {"generate": NEW_TOKENS},
-}
-TRACED_LAYERS = 3  # the first, the last, and one that stands for all the others
+# A sliding window that is full; and so few tokens that Transformers copies their experts.
+PAST_WINDOW, COPYING = "past the window", "copying experts"
 DEPTHS = ("n_layer", "num_hidden_layers", "encoder_layers", "decoder_layers")
 
 
@@ -34,12 +27,17 @@ class Job(NamedTuple):
     def key(self) -> str:
         return f"{self.method} {int(self.checkpointing)} {self.devices}"
 
-    @property
-    def flags(self) -> dict[str, Any]:
+    def flags(self, rank: int = RANK, tokens: int = NEW_TOKENS) -> dict[str, Any]:
         """As `Recipe` takes them."""
+        methods: dict[str, dict[str, Any]] = {
+            "full": {"train": True},
+            "lora": {"train": True, "lora": rank},
+            "qlora": {"train": True, "lora": rank, "quantize": "nf4"},
+            "generate": {"generate": tokens},
+        }
         sharding = "fsdp" if self.devices > 1 else None
         choices = {"checkpointing": self.checkpointing, "devices": self.devices}
-        return METHODS[self.method] | choices | {"sharding": sharding}
+        return methods[self.method] | choices | {"sharding": sharding}
 
 
 @dataclass(frozen=True)
@@ -49,32 +47,58 @@ class Model:
     methods: list[str]
     longest: int | None  # None for images
     config: dict[str, Any]
+    regime: str = ""  # within one, the same operations run at every size
 
     @property
-    def shallow_config(self) -> dict[str, Any]:
-        return self.config | {key: TRACED_LAYERS for key in DEPTHS if key in self.config}
+    def window(self) -> int | None:
+        return self.config.get("sliding_window")
 
     @property
-    def copies(self) -> int:
-        """Of the shallow model's middle layer, in the whole one."""
-        layers = next((self.config[key] for key in DEPTHS if key in self.config), TRACED_LAYERS)
-        return layers - TRACED_LAYERS + 1
+    def is_past_window(self) -> bool:
+        return self.regime == PAST_WINDOW
+
+    @property
+    def regimes(self) -> list["Model"]:
+        regimes = [self]
+        if self.window:
+            regimes.append(replace(self, regime=PAST_WINDOW))
+        if "num_local_experts" in self.config:
+            config = self.config | {"experts_implementation": "batched_mm"}
+            regimes.append(replace(self, regime=COPYING, methods=["generate"], config=config))
+        return regimes
+
+    @property
+    def copies(self) -> tuple[int, ...]:
+        """Of each traced layer, in the whole model. The first and the last are only themselves.
+        A full window makes the layers that slide differ from those between them."""
+        layers = next((self.config[key] for key in DEPTHS if key in self.config), 3)
+        period = 2 if self.is_past_window else 1
+        return 1, *[(layers - 2) // period] * period, 1
+
+    def shallow_config(self, window: int) -> dict[str, Any]:
+        """A narrow window is full at the short lengths that are traced."""
+        depths = {key: len(self.copies) for key in DEPTHS if key in self.config}
+        return (
+            self.config | depths | ({"sliding_window": window} if self.is_past_window else {})
+        )
 
     @property
     def listens(self) -> bool:
         return "max_source_positions" in self.config
 
-    def lengths(self, method: str) -> tuple[int, int] | None:
-        """The range in which the same operations run; None if the job has no length."""
-        if self.longest is None or (self.listens and method == "generate"):
-            return None
-        shortest = DIRECT_ROWS + 1 if method == "qlora" else SHORTEST
-        return shortest, self.longest - NEW_TOKENS * (method == "generate")
+    @property
+    def positions(self) -> int | None:
+        """A table of positions must also hold the new tokens. Rotary ones have no end."""
+        return self.config.get("n_positions") or self.config.get("max_target_positions")
+
+    def longest_for(self, method: str) -> int | None:
+        """None if the job has no length."""
+        return None if self.listens and method == "generate" else self.longest
 
     def jobs(self, method: str) -> Iterator[Job]:
         trains = method != "generate"
         # Transformers checkpoints a stack of like layers, which a ResNet is not.
-        for checkpointing in (False, True) if trains and self.copies > 1 else (False,):
+        for checkpointing in (False, True) if trains and max(self.copies) > 1 else (False,):
             for devices in DEVICES if trains else (1,):
                 yield Job(method, checkpointing, devices)
 

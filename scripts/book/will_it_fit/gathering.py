@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import tempfile
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
@@ -20,7 +21,7 @@ MOST_PROCESSES, SECONDS_A_MODEL = 4, 600
 DECIDING = (
     *("trace.py", "capture/**/*", "workloads/*", "workloads/hugging_face/*", "passes/*"),
     *("pricing/*", "hardware/machine.py", "hardware/gpus.json", "render/words.py"),
-    "advice/trust.py",
+    *("render/outline.py", "advice/trust.py"),
 )
 
 
@@ -57,20 +58,29 @@ def made_tables(project: Project) -> dict[str, str]:
     if missing := [name for name in MODELS if read_cached(folder / name) is None]:
         print_message(f"will-it-fit: tracing {len(missing)} models")
         count = min(os.cpu_count() or 1, MOST_PROCESSES, len(missing))
-        job, limit = partial(make_tables, folder, missing), SECONDS_A_MODEL * len(missing)
+        # The longest first, so that the processes end together.
+        missing.sort(key=lambda name: -len(MODELS[name].methods) * len(MODELS[name].regimes))
         with ExitStack() as stack:
+            claims = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="book-")))
+            job, limit = (
+                partial(make_tables, folder, missing, claims),
+                SECONDS_A_MODEL * len(missing),
+            )
             running = [
-                stack.enter_context(Isolated("will-it-fit", partial(job, first, count), limit))
-                for first in range(count)
+                stack.enter_context(Isolated("will-it-fit", job, limit)) for _ in range(count)
             ]
             for process in running:
                 process.result()
     return {name: read_cached(folder / name) for name in MODELS}
 
 
-def make_tables(folder: Path, names: list[str], first: int, step: int) -> None:
+def make_tables(folder: Path, names: list[str], claims: Path) -> None:
     from book.will_it_fit.tables import table_of  # it imports torch and transformers
 
-    for name in names[first::step]:
-        gc.freeze()  # or a third of the time goes in searching torch for garbage
+    gc.set_threshold(100_000)  # or a third of the time goes in searching for garbage
+    for name in names:
+        try:
+            (claims / name).mkdir()
+        except FileExistsError:  # another process has it
+            continue
         write_cached(folder / name, table_of(name))

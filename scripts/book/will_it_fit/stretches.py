@@ -9,6 +9,7 @@ from book.predictor.passes.shard import BLOCK
 from book.predictor.trace import Operation, Trace
 
 Layer = tuple[str, int]  # the name of a stack, and a place in it
+Copies = tuple[int, ...]  # of the layer at each place, in the whole model
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Stretch:
     phase: str
     layer: Layer | None
     copies: int  # in the whole model
+    tokens: int  # how many were chosen before it
 
 
 @cache
@@ -28,11 +30,11 @@ def layer_of(module: str) -> Layer | None:
     return stack, int(place)
 
 
-def copies_of(layer: Layer | None, copies: int) -> int:
-    return copies if layer and layer[1] == 1 else 1
+def copies_of(layer: Layer | None, copies: Copies) -> int:
+    return copies[layer[1]] if layer and layer[1] < len(copies) else 1
 
 
-def with_every_layers_storages(trace: Trace, copies: int) -> Trace:
+def with_every_layers_storages(trace: Trace, copies: Copies) -> Trace:
     """Right for what lasts through the step, which decides the margin that a card needs."""
     storages = [
         replace(storage, bytes=storage.bytes * copies_of(layer_of(storage.module), copies))
@@ -45,7 +47,7 @@ def ends_token(operation: Operation) -> bool:
     return operation.module == SAMPLER and operation.cost.waits
 
 
-def stretches_of(operations: list[Operation], copies: int) -> list[Stretch]:
+def stretches_of(operations: list[Operation], copies: Copies) -> list[Stretch]:
     layers: list[Layer | None] = [None] * len(operations)
     # A wait carries the name of the layer that is waited for, not of the one that waits.
     inside = [
@@ -62,7 +64,19 @@ def stretches_of(operations: list[Operation], copies: int) -> list[Stretch]:
         keys.append((operation.phase, place, tokens))
         tokens += ends_token(operation)
     stretches, start = [], 0
-    for (phase, place, _), members in groupby(keys):
+    for (phase, place, tokens), members in groupby(keys):
         indices = range(start, start := start + len(list(members)))
-        stretches.append(Stretch(indices, phase, place, copies_of(place, copies)))
+        stretches.append(Stretch(indices, phase, place, copies_of(place, copies), tokens))
     return stretches
+
+
+def timed_apart(stretches: list[Stretch]) -> dict[str, list[Stretch]]:
+    """A step of training, or the prefill and the last step of decoding. That one stands for
+    all of them, since a step depends only on the length so far."""
+    last = stretches[-1]
+    if last.phase != "decode":
+        return {"step": stretches}
+    return {
+        "prefill": [stretch for stretch in stretches if stretch.phase == "prefill"],
+        "decode": [stretch for stretch in stretches if stretch.tokens == last.tokens],
+    }

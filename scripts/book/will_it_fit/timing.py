@@ -1,54 +1,89 @@
 """The whole model's time over a grid of sizes, by the predictor's own prices and queue."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import pairwise
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from book.predictor.advice.trust import HOSTS, kind_of_work
+from book.predictor.capture.costs import unread_experts
 from book.predictor.hardware.machine import Machine
+from book.predictor.pricing.layouts import strides_for
 from book.predictor.pricing.timing import NO_KERNEL, Time, host_seconds, kernel_time, queued
 from book.predictor.trace import Cost, Operation, Tensor, Trace
-from book.will_it_fit.polynomials import POWERS, Size, fitted, value_at
-from book.will_it_fit.stretches import Stretch, copies_of, layer_of
+from book.will_it_fit.polynomials import (
+    POWERS,
+    Polynomial,
+    Size,
+    fitted,
+    terms_at,
+    terms_in,
+    value_at,
+)
+from book.will_it_fit.stretches import Copies, Stretch, copies_of, layer_of
 
 Versions = tuple[Operation, ...]  # of one operation, at each traced size
 CALL = Cost("elementwise")
+OF_BATCH = POWERS.index((1, 0, 0))
+OF_PARAMETERS = frozenset(map(POWERS.index, [(0, 0, 0), (0, 0, 1)]))  # weights, and adapters
 
 
 @cache
 def layout_at(shapes: tuple[tuple[int, ...], ...], strides: tuple[int, ...], size: Size) -> Any:
-    """A shape, and strides that keep its dimensions in their order and just as dense."""
-    old = shapes[0]
-    shape = tuple(round(value_at(values, size), 6) for values in zip(*shapes, strict=True))
-    new: list[float] = list(strides)
-    order = sorted(
-        (d for d, n in enumerate(old) if n > 1 and strides[d]), key=strides.__getitem__
-    )
-    for inner, outer in pairwise(order):
-        new[outer] = new[inner] * shape[inner] * (strides[outer] / strides[inner] / old[inner])
-    return shape, tuple(new)
+    shape: Any = tuple(round(value_at(fitted(v), size), 6) for v in zip(*shapes, strict=True))
+    return shape, strides_for(shape, (shapes[0], strides))
 
 
-def resized(versions: Versions, size: Size) -> Operation:
-    def at(*values: int) -> Any:
-        return values[0] if len(set(values)) == 1 else value_at(values, size)
+def idle_share(op: Operation) -> float:
+    """Of a product's experts, those that no token chose. It is no polynomial."""
+    if "grouped_mm" not in op.name:
+        return 0
+    rows, experts = (tensor.shape for tensor in op.reads[:2])
+    count = round(experts[0])
+    return unread_experts(rows, (count, *experts[1:]), count) / count
 
+
+def with_idle_experts(op: Operation, sign: int) -> Operation:
+    """Counted as if they ran (1), or left out again (-1). Off Hopper, each is a launch."""
+    if not (share := sign * idle_share(op)):
+        return op
+    experts, cost = op.reads[1], op.cost
+    launches = cost.launches + round(share * experts.shape[0]) * cost.waits
+    moved = cost.bytes + round(share * experts.bytes)
+    return replace(op, cost=replace(cost, bytes=moved, launches=launches))
+
+
+def work_of(versions: Versions) -> tuple[Polynomial, Polynomial]:
+    """Its FLOP and its bytes, which most likely grow as its tensors do."""
+    forms = zip(*(op.reads + op.writes for op in versions), strict=True)
+    sizes = {tuple(form.elements for form in tensor) for tensor in forms}
+    likely = frozenset().union(*(terms_in(fitted(each)) for each in sizes)) or OF_PARAMETERS
+    costs = [with_idle_experts(op, 1).cost for op in versions]
+    flops, moved = zip(*((cost.flops, cost.bytes) for cost in costs), strict=True)
+    return fitted(flops, likely=likely), fitted(moved, likely=likely)
+
+
+def resized(versions: Versions, work: tuple[Polynomial, Polynomial], size: Size) -> Operation:
     def tensor(*forms: Tensor) -> Tensor:
-        shapes = tuple(form.shape for form in forms)
-        shape, strides = layout_at(shapes, forms[0].strides, size)
-        return forms[0]._replace(shape=shape, strides=strides)
+        storage, _, strides, dtype, itemsize = forms[0]
+        shape, strides = layout_at(tuple([form.shape for form in forms]), strides, size)
+        return Tensor(storage, shape, strides, dtype, itemsize)
 
-    first, costs = versions[0], [version.cost for version in versions]
-    flops, moved = at(*(c.flops for c in costs)), at(*(c.bytes for c in costs))
-    return replace(
-        first,
-        cost=replace(first.cost, flops=flops, bytes=moved),
-        reads=tuple(map(tensor, *(version.reads for version in versions))),
-        writes=tuple(map(tensor, *(version.writes for version in versions))),
-    )
+    flops: Any = value_at(work[0], size)
+    moved: Any = value_at(work[1], size)
+    reads = tuple(map(tensor, *(version.reads for version in versions)))
+    writes = tuple(map(tensor, *(version.writes for version in versions)))
+    cost = replace(versions[0].cost, flops=flops, bytes=moved)  # no expert is idle in the first
+    return with_idle_experts(replace(versions[0], cost=cost, reads=reads, writes=writes), -1)
+
+
+class Price(NamedTuple):
+    seconds: np.ndarray  # by card and by size
+    work: np.ndarray  # the same, without the overhead
+    launches: Any  # by size, if they differ
 
 
 @dataclass
@@ -57,31 +92,31 @@ class Prices:
 
     cards: Sequence[Machine]
     sizes: Sequence[Size]
-    known: dict[Any, np.ndarray] = field(default_factory=dict)
+    known: dict[Any, Price] = field(default_factory=dict)
 
-    def kernel_seconds(self, versions: Versions) -> np.ndarray:
-        """By card, then by size."""
-        key = tuple(
-            (op.cost, op.phase == "update", *(t[1:] for t in op.reads + op.writes))
-            for op in versions
+    @cached_property
+    def terms(self) -> np.ndarray:
+        return np.array([terms_at(size) for size in self.sizes])
+
+    def of(self, versions: Versions) -> Price:
+        first = versions[0]
+        key = first.phase == "update", first.cost, *[t[1:] for t in first.reads + first.writes]
+        key += (versions[1].cost.bytes,)
+        return self.known.get(key) or self.known.setdefault(key, self.price(versions))
+
+    def price(self, versions: Versions) -> Price:
+        work = work_of(versions)
+        terms = self.terms[:, [*terms_in(work[0]) | terms_in(work[1])]].astype(np.float32)
+        is_single = self.terms[:, [OF_BATCH]] <= 1  # a kernel has no loop over a batch of one
+        _, distinct, places = np.unique(
+            np.hstack([terms, is_single]), axis=0, return_index=True, return_inverse=True
         )
-        if key not in self.known:
-            self.known[key] = self.price(versions)
-        return self.known[key]
-
-    def price(self, versions: Versions) -> np.ndarray:
-        work = [tuple(getattr(op.cost, n) for op in versions) for n in ("flops", "bytes")]
-        used = [p for i, p in enumerate(POWERS) if any(fitted(each)[i] for each in work)]
-        seconds: dict[tuple[float, ...], list[float]] = {}
-        columns = []
-        for size in self.sizes:
-            terms = tuple(round(size[0] ** i * size[1] ** j, 3) for i, j in used)
-            terms += (size[0] > 1,)  # a kernel has no loop over a batch of one
-            if terms not in seconds:
-                operation = resized(versions, size)
-                seconds[terms] = [kernel_time(operation, card).seconds for card in self.cards]
-            columns.append(seconds[terms])
-        return np.array(columns).T
+        operations = [resized(versions, work, self.sizes[number]) for number in distinct]
+        times = [kernel_time(op, card) for op in operations for card in self.cards]
+        seconds = np.array([(t.seconds, t.memory + t.arithmetic) for t in times], np.float32)
+        whole, own = seconds.reshape(len(distinct), -1, 2)[places.ravel()].T.copy()
+        launches = np.array([op.cost.launches for op in operations], np.float32)[places.ravel()]
+        return Price(whole, own, launches if np.ptp(launches) else float(launches[0]))
 
 
 @dataclass(frozen=True)
@@ -94,76 +129,96 @@ class Piece:
     awaits: int = 0  # for a wait: how many collectives ago its own was started
 
 
-def whole_share(trace: Trace, copies: int) -> tuple[float, float]:
+def whole_share(trace: Trace, copies: Copies) -> tuple[float, float]:
     """How many times more bytes and tensors the whole model's update has than this one's."""
     state = [s for s in trace.storages if s.role == "optimizer"]
     times = [copies_of(layer_of(storage.module), copies) for storage in state]
     if not state:
         return 1, 1
-    return np.average(times, weights=[s.bytes for s in state]), float(np.mean(times))
+    return float(np.average(times, weights=[s.bytes for s in state])), float(np.mean(times))
 
 
-def plain_calls(cost: Cost, card: Machine, stretches: list[Stretch]) -> float:
+def plain_calls(cost: Cost, card: Machine, is_training: bool) -> float:
     """The host's time for an operation, where that for a plain call is 1."""
-    is_training = stretches[-1].phase == "update"
     return host_seconds(cost, card, is_training) / host_seconds(CALL, card, is_training)
 
 
 def pieces_of(
-    traces: Sequence[Trace], stretches: list[Stretch], prices: Prices
-) -> Iterator[Piece]:
-    card = prices.cards[0]
+    traces: Sequence[Trace], stretches: list[Stretch], copies: Copies, prices: Prices
+) -> tuple[list[Piece], dict[str, Any]]:
+    """Also the device's seconds in each kind of work."""
+    card, whole = prices.cards[0], []
     started: dict[int, int] = {}
-    more_bytes, more_tensors = whole_share(traces[0], max(s.copies for s in stretches))
+    kinds: dict[str, Any] = defaultdict(float)
+    more_bytes, more_tensors = whole_share(traces[0], copies)
+    is_training = stretches[-1].phase == "update"
     for stretch in stretches:
         pieces: list[Piece] = []
         seconds: Any = 0.0
         calls = 0.0
         for index in stretch.indices:
-            versions = tuple(trace.operations[index] for trace in traces)
-            op = versions[0]
+            op = traces[0].operations[index]
             cost = op.cost
-            kernel: Any = 0.0 if cost.kind in NO_KERNEL else prices.kernel_seconds(versions)
+            kernel: Any = 0.0
+            if cost.kind not in NO_KERNEL:
+                versions = tuple([trace.operations[index] for trace in traces])
+                kernel, work, launches = prices.of(versions)
+                cost = replace(cost, launches=launches) if cost.waits else cost
+                if op.phase == "update":
+                    kernel, work = kernel * more_bytes, work * more_bytes
+                kinds[kind_of_work(cost, card)] += stretch.copies * op.repeats * work
             if op.phase == "update":
-                tensors = cost.calls * more_tensors if cost.calls > 1 else 1
-                cost, kernel = replace(cost, calls=round(tensors)), kernel * more_bytes
-            own = plain_calls(cost, card, stretches)
+                cost = replace(
+                    cost, calls=round(cost.calls * more_tensors if cost.calls > 1 else 1)
+                )
+            own = plain_calls(cost, card, is_training)
             if not (cost.waits or cost.kind in ("collective", "wait")):
-                seconds, calls = seconds + op.repeats * kernel, calls + op.repeats * own
+                if cost.kind not in NO_KERNEL:
+                    seconds = seconds + op.repeats * kernel
+                calls += op.repeats * own
                 continue
             if cost.kind == "collective":
                 started[op.writes[0].storage] = len(started)
+                sent = tuple(trace.operations[index].cost.bytes for trace in traces)
+                moved: Any = np.float32(prices.terms @ fitted(sent, likely=OF_PARAMETERS))
+                op = replace(op, cost=replace(cost, bytes=moved))
             awaits = len(started) - started.get(op.reads[0].storage, -1) if op.reads else 0
             pieces += [Piece(Operation("run", op.phase, "", CALL), seconds, calls)]
             pieces += [Piece(op, kernel, op.repeats * own, awaits)]
             seconds, calls = 0.0, 0.0
         pieces.append(Piece(Operation("run", stretch.phase, "", CALL), seconds, calls))
-        yield from pieces * stretch.copies
+        whole += pieces * stretch.copies
+    return [piece for piece in whole if np.any(piece.calls)], kinds
 
 
 def seconds_on_cards(
-    traces: Sequence[Trace], stretches: list[Stretch], prices: Prices, hosts: Sequence[float]
-) -> np.ndarray:
-    """By card, by host and by size. A host is its time for a call, where 1 is the usual."""
+    traces: Sequence[Trace], stretches: list[Stretch], copies: Copies, prices: Prices
+) -> tuple[Any, dict[str, Any]]:
+    """With the usual host, a fast one and a slow one; then by card and by size. Also the
+    seconds in each kind of work, by card and by size: the rest is overhead."""
     operations: list[Operation] = []
     kernels = []
     card, collectives, owed = prices.cards[0], 0, 0.0
-    pieces = [piece for piece in pieces_of(traces, stretches, prices) if piece.calls]
+    is_training = stretches[-1].phase == "update"
+    pieces, kinds = pieces_of(traces, stretches, copies, prices)
     for piece in [*pieces, Piece(Operation("run", "", "", CALL), 0.0, 0.0)]:
         op, is_run = piece.operation, piece.operation.cost is CALL
         # A run's kernels start while the host makes its calls, so the next piece pays them.
         calls, owed = (owed, piece.calls) if is_run else (owed + piece.calls, 0.0)
         cost = replace(op.cost, launches=1, calls=1)
-        launches: Any = calls / plain_calls(cost, card, stretches) / op.repeats
+        launches: Any = calls / plain_calls(cost, card, is_training) / op.repeats
         collectives += cost.kind == "collective"
         buffer = Tensor(collectives + 1 - max(1, piece.awaits), (), (), "uint8", 1)
         cost = replace(cost, launches=launches)
         operations.append(replace(op, cost=cost, reads=(buffer,), writes=(buffer,)))
-        kernels.append(piece.kernel_seconds + np.zeros((len(prices.cards), len(prices.sizes))))
-    totals = []
-    for number, card in enumerate(prices.cards):
-        times = [Time(arithmetic=kernel[number]) for kernel in kernels]
-        calls_take: Any = card.call_seconds * np.array(hosts)[:, None]
-        added = queued(operations, times, replace(card, call_seconds=calls_take), np.maximum)
-        totals.append(sum(time.seconds for time in added))
-    return np.array(totals)
+        kernels.append(Time(arithmetic=piece.kernel_seconds))
+    hosts: Any = np.array(
+        [[[c.call_seconds * h] for c in prices.cards] for h in (1, *HOSTS)], np.float32
+    )
+    links: Any = np.array([[card.link_bandwidth] for card in prices.cards], np.float32)
+    every_card = replace(card, call_seconds=hosts, link_bandwidth=links)
+    added: list[Any] = queued(operations, kernels, every_card, np.maximum)
+    stalls = [
+        t.memory[0] for op, t in zip(operations, added, strict=True) if op.cost.kind == "wait"
+    ]
+    return sum(time.seconds for time in added), kinds | {"wait": sum(stalls)}

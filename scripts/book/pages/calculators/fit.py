@@ -10,6 +10,7 @@ from book.pages.calculators.words import INPUT_MESSAGES
 from book.pages.views.markup import escape, table, tag
 from book.pages.views.page_view import PageView
 from book.project import Words
+from book.will_it_fit.catalogue import NEW_TOKENS, RANK
 
 METHODS = ("full", "lora", "qlora", "generate")
 MARKS = {"fits": "✓", "tight": "≈", "no": "✗"}
@@ -79,6 +80,8 @@ def choices(view: PageView, models: Mapping[str, Any], cards: Mapping[str, str])
     folded = [
         field("checkpointing", {"0": label(view, "off"), "1": label(view, "on")}),
         field("gpus", {count: count for count in "1248"}),
+        field("rank", str(RANK)),
+        field("tokens", str(NEW_TOKENS)),
     ]
     more = tag("summary", label(view, "more")) + tag("div", "".join(folded), class_="fields")
     fields = tag("div", "".join(usual), class_="fields") + tag("details", more)
@@ -93,7 +96,8 @@ def answer(view: PageView) -> str:
     }
     figures = "".join(tag("div", dt + tag("dd", data_fit=key)) for key, dt in terms.items())
     change = tag("span") + " " + tag("button", label(view, "apply"), type="button")
-    assumed = f"{label(view, 'assumed')} {tag('span', data_fit='assumed')}"
+    sentences = (tag("span", data_fit=key) for key in ("unmeasured", "assumed"))
+    assumed = " ".join([label(view, "assumed"), *sentences])
     details = tag("dl", figures) + tag("p", change, class_="change")
     details += tag("p", assumed, class_="assumptions")
     verdict = tag("p", class_="verdict", role="status")

@@ -8,7 +8,12 @@ LABELS = {
     "length": ("Số token", "Tokens"),
     "checkpointing": ("Lưu điểm kích hoạt", "Checkpointing"),
     "gpus": ("Số GPU (FSDP)", "GPUs (FSDP)"),
-    "more": ("Lưu điểm kích hoạt và số GPU", "Checkpointing and the number of GPUs"),
+    "rank": ("Hạng của LoRA", "LoRA's rank"),
+    "tokens": ("Số token mới", "New tokens"),
+    "more": (
+        "Lưu điểm kích hoạt, số GPU, hạng của LoRA, số token mới",
+        "Checkpointing, GPUs, rank and new tokens",
+    ),
     "none": ("Hãy chọn…", "Choose…"),
     "full": ("Huấn luyện toàn bộ", "Full"),
     "lora": ("LoRA", "LoRA"),
@@ -19,7 +24,7 @@ LABELS = {
     "peak": ("Mức bộ nhớ cao nhất", "Peak memory"),
     "largest": ("Batch lớn nhất vừa bộ nhớ", "Largest batch that fits"),
     "apply": ("Áp dụng", "Apply"),
-    "assumed": ("Đây là dự đoán, với các giả định sau.", "A prediction, which assumes this."),
+    "assumed": ("Đây là dự đoán.", "This is a prediction."),
     "picture": ("Bộ nhớ trong suốt một bước", "Memory through the step"),
     "slider": ("Thời điểm trong bước", "Moment of the step"),
     "command": (
@@ -52,10 +57,29 @@ MESSAGES = {
         "Với mô hình này, trang chỉ có các cách chạy sau: {}.",
         "For this model the page has: {}.",
     ),
-    "batch range": ("Trang chỉ tính cho cỡ batch từ {} đến {}.", "The page covers {} to {}."),
+    "batch range": (
+        "Trang chỉ tính cho cỡ batch từ 1 đến {}.",
+        "The page covers batches of 1 to {}.",
+    ),
     "length range": (
-        "Với mô hình và cách chạy này, trang chỉ tính cho chuỗi dài từ {} đến {} token.",
-        "For this model and method, the page covers {} to {}.",
+        "Với mô hình này, trang chỉ tính cho chuỗi dài từ 1 đến {} token.",
+        "For this model the page covers 1 to {} tokens.",
+    ),
+    "rank range": ("Trang chỉ tính cho hạng từ 1 đến {}.", "The page covers ranks 1 to {}."),
+    "tokens range": (
+        "Trang chỉ tính từ 1 đến {} token mới.",
+        "The page covers 1 to {} new tokens.",
+    ),
+    "few tokens": (
+        "Với QLoRA, cả batch cần ít nhất {} token. Ít hơn thì bitsandbytes dùng kernel khác, "
+        "mà trang này không có số liệu.",
+        "QLoRA needs {} or more tokens in the whole batch. With fewer, bitsandbytes runs "
+        "another kernel, for which the page has no figures.",
+    ),
+    "positions": (
+        "Mô hình chỉ nhận tối đa {} token. Prompt đã chiếm {} token, nên chỉ sinh thêm được {} "
+        "token.",
+        "The model has {} positions. The prompt takes {}, which leaves {}.",
     ),
     "fits": ("Vừa bộ nhớ.", "It fits."),
     "tight": ("Sát giới hạn: có thể hết bộ nhớ.", "Tight: it may run out."),
