@@ -59,7 +59,7 @@ def answer_of(page):
         ("llama-3.2-1b", "a100-80", Job("full", True, 4), 3, 2900, {}),
         ("llama-3.2-1b", "l4", Job("lora", False, 2), 2, 16, {"rank": 200}),
         ("gemma-2-2b", "rtx4090", Job("generate"), 13, 5000, {"tokens": 1500}),
-        ("mixtral-8x7b", "h200", Job("generate"), 1, 700, {"tokens": 30}),
+        ("mixtral-8x7b", "h200", Job("generate"), 1, 700, {}),
         ("bert-base", "h100", Job("lora"), 50, 77, {"rank": 4}),
         ("vit-base", "h100", Job("full", False, 8), 1, None, {}),
         ("whisper-small", "l4", Job("full", True), 7, 90, {}),
