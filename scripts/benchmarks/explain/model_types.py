@@ -100,6 +100,8 @@ def shallow(settings: dict[str, Any]) -> dict[str, Any]:
     def cut(key: str, value: Any) -> Any:
         if key == "per_layer_config":  # it is made again for the new depth
             return None
+        if key in ("out_features", "out_indices") and depths and "stage_names" in settings:
+            return None
         if isinstance(value, dict):
             return shallow(value)
         if key == "mm_tokens_per_image":  # Gemma's default is more than its image has patches
