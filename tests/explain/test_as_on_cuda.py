@@ -9,6 +9,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from book import explain
 from book.errors import BookError
+from book.predictor.capture.costs import idle_experts
 from book.predictor.capture.cuda.autocast import POLICIES
 from small_models import Calling
 
@@ -235,6 +236,19 @@ def test_a_token_reads_only_the_experts_that_it_is_sent_to():
     with torch.device("meta"):
         model = transformers.MixtralForCausalLM(config).bfloat16().eval()
     needed = 2 * (2 * 3 * 4096 * 14336 + 2 * 4096 * (4096 + 1024))
-    for machine in ("h100", "a100-80"):
+    # With bandwidth to spare, transformers copies them first, and so avoids a wait.
+    for machine, copies in (("a100-80", 1), ("l4", 0), ("h200", 1)):
         report = explain(model, torch.ones(1, 1, dtype=torch.long), machine=machine)
-        assert needed <= report.bytes < 1.1 * needed
+        moved = needed + copies * 2 * (2 * 2 * 3 * 4096 * 14336)
+        assert moved <= report.bytes < 1.1 * moved
+        assert ("grouped_mm" in names_in(report)) == (not copies)
+    assert not transformers.integrations.moe._cuda_strategy.cache_info().currsize
+
+
+@pytest.mark.parametrize(("experts", "chosen"), [(8, 2), (128, 8)])
+def test_tokens_leave_as_many_experts_idle_as_random_routing_does(experts, chosen):
+    for tokens in (1, 4, 16, 512):
+        scores = torch.rand(50, tokens, experts, generator=torch.Generator().manual_seed(0))
+        hit = sum(len(each.unique()) for each in scores.topk(chosen).indices) / 50
+        idle = idle_experts((tokens * chosen, 64), (experts, 64, 64))
+        assert experts - idle == pytest.approx(hit, rel=0.03, abs=0.7)

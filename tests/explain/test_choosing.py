@@ -3,6 +3,7 @@
 import argparse
 import json
 import shlex
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -11,10 +12,13 @@ import torch
 from book import explain
 from book.errors import BookError
 from book.predictor import command
+from book.predictor.advice.cards import Interpolated, Job, compare
 from book.predictor.hardware.catalogue import GPUS
+from book.predictor.render.cards import Cards
 from book.predictor.report import Report
 from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
 from book.predictor.workloads.module import ModuleStep
+from book.predictor.workloads.script import ScriptStep
 
 pytest.importorskip("transformers")
 
@@ -121,3 +125,28 @@ def test_a_module_gets_code():
     assert not report.fits and plan.peak_bytes < report.machine.room_bytes
     assert all(line in str(report) for line in plan.instructions)
     assert "torch.float16" in plan.instructions[0] and "batch.chunk(" in plan.instructions[-1]
+
+
+def test_the_table_follows_each_cards_way_of_running_experts():
+    experts = {"model_type": "mixtral", "dtype": "bfloat16", "num_hidden_layers": 1}
+    experts |= {"vocab_size": 512}
+    step = hugging_face_step(experts, Recipe(generate=2, length=8))
+    shared = Interpolated(step)
+    for card, is_grouped in (("a100-80", False), ("l4", True)):
+        decode = [op for op in shared.trace(GPUS[card]).operations if op.phase == "decode"]
+        assert any(op.name == "grouped_mm" for op in decode) == is_grouped
+    many = shared.trace(GPUS["a100-80"], 64)
+    assert many.peak_bytes == step.trace(GPUS["a100-80"], 64).peak_bytes
+    packed = step.changed(quantize="int4").trace(GPUS["a100-80"]).operations
+    assert any(op.name == "grouped_mm" and op.phase == "decode" for op in packed)
+
+
+def test_a_scripts_table_is_for_its_own_batch(monkeypatch):
+    step = explain(torch.nn.Linear(8, 8), torch.ones(8, 8), torch.sum, machine="t4").trace
+    seen = replace(step, assumed=step.assumed | {"examples": "8"})
+    monkeypatch.setattr(ScriptStep, "traced", lambda *_: seen)
+    job = Job(examples=4)
+    rows = compare(ScriptStep(("train.py",), 1), [GPUS["t4"], GPUS["h100"]], job)
+    assert [row.batch for row in rows] == [8, 8] and all(row.hours for row in rows)
+    text = Cards(rows, job).in_language("en")
+    assert "the script's own batch: 8 examples" in text and "largest" not in text

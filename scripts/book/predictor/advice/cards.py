@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Protocol, runtime_checkable
 
 from book.errors import BookError
 from book.predictor.advice.prediction import Prediction
@@ -11,6 +12,13 @@ from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
 ANCHORS = 2, 10  # a batch of 1 can take other operations, since it is always contiguous
+
+
+@runtime_checkable
+class Choosing(Protocol):
+    """A workload that may choose its kernels by the card and the batch."""
+
+    def is_card_specific(self, machine: Machine) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -30,12 +38,14 @@ class Interpolated:
         return self.inner.batch_dim
 
     def traced(self, machine: Machine, batch: int | None) -> Trace:
-        key = machine.generation, batch
+        key = machine.generation, batch if self.batch_dim is not None else None
         if key not in self.traces:
             self.traces[key] = self.inner.trace(machine, batch)
         return self.traces[key]
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
+        if isinstance(self.inner, Choosing) and self.inner.is_card_specific(machine):
+            return self.inner.trace(machine, batch)
         if not (self.batch and batch) or batch in (1, self.batch):
             return self.traced(machine, batch or self.batch)
         low = max(ANCHORS[0], self.batch)
@@ -68,9 +78,10 @@ class Row:
 
 
 def compare(workload: Workload, machines: list[Machine], job: Job) -> list[Row]:
+    shared = Interpolated(workload)
+    shared.trace(machines[0])  # a script's batch is known only once it has run
     if job.examples and not workload.batch:
         raise BookError("--examples needs the size of the batch, which cannot be told here")
-    shared = Interpolated(workload)
     return [row_for(shared, machine, job) for machine in machines]
 
 
@@ -82,7 +93,8 @@ def row_for(workload: Interpolated, machine: Machine, job: Job) -> Row:
         batch = workload.batch
     if not batch:
         return Row(report)
-    batch = min(batch, -(-(job.examples or 2**62) // together))
+    if job.examples and workload.batch_dim is not None:
+        batch = min(batch, -(-job.examples // together))
     priced = report
     if batch != workload.batch:
         priced = Prediction(

@@ -119,9 +119,15 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
 
 
 def unread_experts(rows: tuple[int, ...], experts: tuple[int, ...], size: int) -> int:
-    """The bytes of those that no token chose, if the tokens are spread evenly."""
-    idle = max(0, experts[0] - rows[0]) if (len(rows), len(experts)) == (2, 3) else 0
-    return size // experts[0] * idle
+    """The bytes of those that no token chose."""
+    return size // experts[0] * idle_experts(rows, experts)
+
+
+def idle_experts(rows: tuple[int, ...], experts: tuple[int, ...]) -> int:
+    """If each row goes to one at random. Rounded down, as a token's own choices all differ."""
+    if (len(rows), len(experts)) != (2, 3):
+        return 0
+    return int(experts[0] * (1 - 1 / experts[0]) ** rows[0] + 1e-9)
 
 
 def allows_tf32(kind: str) -> bool:

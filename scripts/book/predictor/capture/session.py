@@ -10,7 +10,7 @@ from torch import nn
 from book.predictor.capture import internals, rules
 from book.predictor.capture.calls import Calls
 from book.predictor.capture.cuda.autocast import NARROWED
-from book.predictor.capture.cuda.runtime import runtime
+from book.predictor.capture.cuda.runtime import forget_the_card, runtime
 from book.predictor.capture.frames import owner_of, running
 from book.predictor.capture.patching import Patches, patched
 from book.predictor.capture.recorder import ACTIVE, Recorder
@@ -45,9 +45,11 @@ def recording(
         "torch.overrides.has_torch_function": lambda *_: False,  # as the fast path asks
     }
     rules.install()
+    forget_the_card()
     with ExitStack() as stack:
         stack.callback(ACTIVE.reset, ACTIVE.set(recorder))
         stack.callback(NARROWED.clear)
+        stack.callback(forget_the_card)
         stack.enter_context(torch.compiler.set_stance("force_eager"))
         stack.enter_context(
             patched(patches | (runtime(calls) if recorder.machine.is_gpu else {}))

@@ -62,8 +62,12 @@ def as_text(rows: list[Row], job: Job, language: str) -> str:
     for cells in (table.header, *table.rows):
         cells[:] = [cell for cell, is_shown in zip(cells, shown, strict=True) if is_shown]
     notes = []
-    if batch := rows[0].report.workload.batch:
-        notes.append(word("own batch" if job.keeps_batch else "largest batches", batch))
+    workload = rows[0].report.workload
+    if workload.batch and workload.batch_dim is None:
+        notes.append(word("script's batch", workload.batch))
+    elif workload.batch:
+        note = "own batch" if job.keeps_batch else "largest batches"
+        notes.append(word(note, workload.batch))
     if any(row.hours and row.hours[0] == row.hours[1] for row in rows):
         notes.append(word("no range"))
     return display.as_text([table, notes])

@@ -123,6 +123,10 @@ WORDS = {
         "Ước tính cho batch {} mẫu. GPU nào thiếu bộ nhớ thì dùng batch lớn nhất có thể.",
         "Modelled for a batch of {}. Where that does not fit, a card gets its largest.",
     ),
+    "script's batch": (
+        "Ước tính theo batch của chính chương trình: {} mẫu cho mỗi lần cập nhật.",
+        "Modelled for the script's own batch: {} examples to an update.",
+    ),
     "largest batches": (
         "Ước tính bộ nhớ và thời gian một bước cho batch {} mẫu, các cột sau cho batch "
         "lớn nhất.",

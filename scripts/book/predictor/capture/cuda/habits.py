@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from book.predictor.capture.costs import idle_experts
 from book.predictor.capture.fake import is_mask
 from book.predictor.capture.internals import Schema
 from book.predictor.hardware.machine import Machine
@@ -18,7 +19,8 @@ def adjusted(cost: Cost, schema: Schema, args: Any, machine: Machine) -> Cost:
         if name == "grouped_mm" and cost.dtype == "bfloat16" and 9 <= machine.capability < 11:
             return cost
         groups = len(args[2]) if len(args) > 2 and args[2] is not None else len(args[0])
-        return replace(cost, launches=min(groups, max(args[0].shape[-2:])), waits=True)
+        idle = idle_experts(args[0].shape, args[1].shape)
+        return replace(cost, launches=groups - idle, waits=True)
     if name == "index" or name.startswith("index_put") and args[2].numel() > 1:
         return replace(cost, waits=any(map(is_mask, args[1])))
     # The host must learn the size of the result before it can allocate it.

@@ -1,5 +1,6 @@
 """What `torch.cuda` and `torch.accelerator` answer on the target."""
 
+import sys
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +18,7 @@ IDLE = """init set_device empty_cache manual_seed manual_seed_all set_rng_state
     set_rng_state_all reset_peak_memory_stats set_stream set_per_process_memory_fraction
     nvtx.range_push nvtx.range_pop"""
 TYPES = "Float Double Half Long Int Byte Bool"
+REACHED = 0.85  # the share of its data sheet's bandwidth that a card usually reaches
 RANDOM = torch.cuda.random
 COUNTERS = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved"
 
@@ -66,13 +68,22 @@ def typed_tensor(name: str) -> type:
     return type(name, (), {"__new__": new, "__module__": "torch.cuda"})
 
 
+def forget_the_card() -> None:
+    """transformers remembers a GPU's bandwidth, by which it chooses how to run experts."""
+    experts = sys.modules.get("transformers.integrations.moe")
+    if remembered := getattr(experts, "_cuda_strategy", None):
+        remembered.cache_clear()
+
+
 def runtime(calls: Calls) -> Patches:
     machine, ledger = calls.recorder.machine, calls.recorder.ledger
     major, minor = divmod(round(10 * machine.capability), 10)
     name, total = machine.full_name or machine.name, int(machine.memory_bytes or 2**40)
     properties = SimpleNamespace(name=name, major=major, minor=minor, total_memory=total)
     properties.multi_processor_count = max(1, int(machine.resident_threads // 2048))
-    properties.memory_clock_rate = properties.memory_bus_width = 0  # a machine gives neither
+    # Only their product is known: bits, times kHz, at two transfers a cycle.
+    properties.memory_bus_width = 4096
+    properties.memory_clock_rate = round(machine.bandwidth / REACHED / (2e3 * 4096 / 8))
 
     def answer(value: Any) -> Any:
         return lambda *_, **__: value

@@ -80,6 +80,8 @@ def build(
     quantized = quantization.modules_of(model) if quantization else frozenset()
     if quantization and not quantized:
         raise BookError("this model's blocks have no linear layers to quantise")
+    if chooses_for_experts(model) and any(name.endswith(".experts") for name in quantized):
+        model.set_experts_implementation("grouped_mm")  # packed experts are read in place
     if recipe.lora:
         packed = quantized if quantization and quantization.is_bitsandbytes else ()
         adapted = add_adapters(model, recipe.lora, recipe.lora_targets, packed)
@@ -92,6 +94,13 @@ def build(
         assumed["compiled"] = "torch.compile"
     stacks = uniform_stacks(model)
     return Built(model, inputs, precision, quantization, quantized, assumed, stacks)
+
+
+def chooses_for_experts(model: Any) -> bool:
+    """For a few tokens, transformers copies the chosen experts and multiplies by the copies.
+    How few depends on the card's bandwidth."""
+    configs = (getattr(m, "config", None) for m in model.modules() if hasattr(m, "has_gate"))
+    return any(getattr(c, "_experts_implementation", None) == "auto" for c in configs)
 
 
 def example_for(example: Example, machine: Machine) -> tuple[Any, dict[str, str]]:
