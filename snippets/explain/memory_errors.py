@@ -13,6 +13,8 @@ def summary(data: Data) -> dict[str, Value]:
         "prefill": percent(peaks["llama, prefill"]["mean"]),
         "training": percent(peaks["transformers, training"]["mean"]),
         "compiled": percent(peaks["transformers, compiled"]["mean"]),
+        "adapters": percent(peaks["adapters, compiled"]["mean"]),
+        "adapters_worst": percent(peaks["adapters, compiled"]["worst"]),
     }
 
 

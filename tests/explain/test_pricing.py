@@ -15,7 +15,7 @@ from book import explain
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.pricing.gpu import FACTORS
 from book.predictor.pricing.memory import verdict_on
-from book.predictor.pricing.timing import kernel_time
+from book.predictor.pricing.timing import host_seconds, kernel_time
 from book.predictor.trace import Cost, Operation, Storage, Trace
 from explain.gpu_check import float32_as
 from small_models import Calling
@@ -89,7 +89,7 @@ def test_fused_attention_ignores_the_tf32_flag():
 
 
 def test_the_fit_prices_a_step_as_a_report_does():
-    layers = nn.Conv2d(3, 64, 3), nn.BatchNorm2d(64), Calling(lambda x: x + 0 * x.sum().item())
+    layers = nn.Conv2d(3, 64, 3), nn.BatchNorm2d(64), Calling(lambda x: x.mT + x.sum().item())
     x = torch.empty(64, 3, 64, 64, device="meta")
     reports = [
         explain(nn.Sequential(*layers), x, torch.sum, torch.optim.AdamW, dtype, "t4")
@@ -115,3 +115,8 @@ def test_the_verdict_keeps_a_margin_for_gaps_and_for_cudnn():
     assert [verdict(share, 0.85) for share in (0.9, 0.93, 1.01)] == ["fits", "tight", "no"]
     assert [verdict(share, 0.1) for share in (0.85, 0.9)] == ["fits", "tight"]
     assert verdict(0.85, 0.1, convolution=0.3) == "tight"
+
+
+def test_a_view_costs_the_host_far_less_than_a_launch():
+    view, launch = (host_seconds(Cost(k), GPUS["t4"], False) for k in ("view", "elementwise"))
+    assert 0 < view < launch / 3

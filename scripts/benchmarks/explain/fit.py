@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -16,11 +17,15 @@ from book.predictor.pricing.timing import NO_KERNEL, host_times, kernel_time
 from book.predictor.trace import Trace
 
 Factors = dict[str, float]
-HOST_FACTORS = ("call", "training call", "phase")
+CALLS = "call", "training call"
+HOST_FACTORS = *CALLS, "view", "phase"
+# The host's time is a sum of products of these factors. No product comes before a part of it.
+HOST_TERMS = (), ("phase",), *((c,) for c in CALLS), *((c, "view") for c in CALLS)
 # Round values, so that a fit knows little of the families that it leaves out.
 START: Factors = {
     "call": 1.5,
     "training call": 2,
+    "view": 0.25,
     "phase": 50,
     "address": 0.5,
     "element": 1,
@@ -29,6 +34,7 @@ START: Factors = {
     "traffic": 1,
     "backward": 2,
     "unaligned": 1,
+    "unpacking": 0.05,
     "layout": 1,
     "depthwise": 0.02,
     "depthwise backward": 0.5,
@@ -53,7 +59,7 @@ class Step:
     """A run's operations, and their stages, with every repeat."""
 
     run: Run
-    host: np.ndarray  # for each operation: seconds, and seconds for each unit of HOST_FACTORS
+    host: np.ndarray  # for each of HOST_TERMS: each operation's seconds for one unit of it
     waits: np.ndarray
     stages: np.ndarray  # for each stage: its operation, its factors as bits, plain, floor
 
@@ -61,9 +67,10 @@ class Step:
 def laid_out(run: Run, trace: Trace) -> Step:
     gpu, names, operations = GPUS[run.card], list(START), trace.operations
     host: list[np.ndarray] = []
-    for chosen in (None, *HOST_FACTORS):
-        with priced_with({name: float(name == chosen) for name in HOST_FACTORS}):
-            host.append(np.array(list(host_times(operations, gpu))) - (host[0] if host else 0))
+    for term in HOST_TERMS:
+        parts = [row for t, row in zip(HOST_TERMS, host, strict=False) if set(t) < set(term)]
+        with priced_with({name: float(name in term) for name in HOST_FACTORS}):
+            host.append(np.array(list(host_times(operations, gpu))) - sum(parts))
     stages = []
     for number, op in enumerate(operations):
         if op.cost.kind == "transfer":
@@ -101,7 +108,8 @@ class Steps:
         values = (np.array([factors[name] for name in START]) ** self.powers).prod(axis=1)
         stages = np.maximum(values[self.places] * self.plain, self.floor)
         device = np.bincount(self.owners, stages, self.host.shape[1])
-        host = np.array([1, *(factors[name] for name in HOST_FACTORS)]) @ self.host * slowness
+        terms = [prod(factors[name] for name in term) for term in HOST_TERMS]
+        host = np.array(terms) @ self.host * slowness
         lead = np.cumsum(host - device) + device
         idle = np.maximum.reduceat(lead, self.cuts) - (lead - host)[self.cuts]
         return np.add.reduceat(idle + np.add.reduceat(device, self.cuts), self.first_cuts)

@@ -8,7 +8,16 @@ from statistics import mean, median
 from typing import Any, TypeVar
 
 from benchmarks.explain.fit import START, Factors, Step, Steps, fitted, laid_out, priced_with
-from benchmarks.explain.published import fp32, h100, jobs, ladder, language, layers, vision
+from benchmarks.explain.published import (
+    fp32,
+    h100,
+    jobs,
+    ladder,
+    language,
+    layers,
+    tuning,
+    vision,
+)
 from benchmarks.explain.published.run import Run
 from benchmarks.explain.summaries import checked_operations, spread, summarised
 from book.predictor.advice import trust
@@ -19,7 +28,7 @@ from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import times_of
 from book.predictor.trace import PRODUCTS, Trace
 
-SOURCES = (h100, language, fp32, ladder, layers, vision, jobs)
+SOURCES = (h100, language, tuning, fp32, ladder, layers, vision, jobs)
 FOLDS = 5
 T = TypeVar("T")
 

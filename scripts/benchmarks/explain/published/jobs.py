@@ -1,6 +1,7 @@
 """Published runs of generating, of adapters and of FSDP, each as the command's recipe."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from benchmarks.explain.cards import read_rows
 from benchmarks.explain.published.run import Run
 from book.predictor.hardware.catalogue import GPUS
-from book.predictor.trace import Trace
+from book.predictor.passes.fuse import fused
+from book.predictor.trace import MODEL, Operation, Trace
 from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
 
 LLAMA_7B = {"model_type": "llama"}  # the library's defaults
@@ -21,37 +23,52 @@ LLAMAS: dict[str, dict[str, Any]] = {
     "Llama-3.1-8B": LLAMA_7B | THIRD | {"intermediate_size": 14336},
     "Llama-3.1-70B": LLAMA_7B | THIRD | WIDE,
 }
-EVERY = 7  # of MPT's hundred rows, which are much alike
 
 
 def recipe_step(settings: dict[str, Any], recipe: Recipe) -> Trace:
     return hugging_face_step(settings, recipe).trace(GPUS["a100-80"])
 
 
+def with_old_cat(trace: Trace) -> Trace:
+    """Older torch joined 16-bit tensors element by element, and worked out each place in
+    the result. That is the price of a copy with the result's strides."""
+
+    def strided(op: Operation) -> Operation:
+        strides = op.writes[0].strides
+        reads = (t._replace(strides=strides) if t.elements else t for t in op.reads)
+        return replace(op, reads=tuple(reads))
+
+    operations = [strided(op) if op.name == "cat" else op for op in trace.operations]
+    return replace(trace, operations=operations)
+
+
 def llama_runs(folder: Path) -> Iterator[Run]:
-    """That release of `transformers` held more while generating, so only its times count."""
+    """For a token, that release of `transformers` launched today's kernels and two more in each
+    layer. It held two copies of the cache, so only its times count."""
     for row in read_rows(folder / "llama.csv"):
-        attention = row["attention"].partition("(")[0]
+        attention = (
+            "eager" if row["attention"] == "eager" else "sdpa"
+        )  # both run flash attention
         flags: dict[str, Any] = {"batch": int(row["batch"]), "length": int(row["shape"])}
         flags |= {"dtype": "float16", "attention": attention}
-        is_generation = (row["mode"], row["metric"]) == ("generate", "latency")
         if row["metric"] == "time_of_100_steps" and row["adapters"] != "none":
             is_packed, seconds = row["quantization"] != "none", float(row["value"]) / 100
             flags |= {"train": True, "lora": 8, "lora_targets": ("q_proj", "v_proj")}
             kind, flags["quantize"] = ("QLoRA", "nf4") if is_packed else ("llama, LoRA", None)
-        elif is_generation and attention == (
-            "eager" if flags["batch"] in (2, 8, 32) else "sdpa"
-        ):
+        elif (row["mode"], row["metric"]) == ("generate", "latency"):
             kind, seconds = "generating", float(row["value"])
             flags["generate"] = int(row["new_tokens"])
         else:
             continue
         make = partial(recipe_step, LLAMA_7B, recipe := Recipe(**flags))
-        yield Run(kind, "llama", recipe.flags(), "a100-80", make, seconds)
+        name = f"{row['attention']} {recipe.flags()}"
+        run = Run(kind, "llama", name, "a100-80", make, seconds)
+        yield replace(run, after=with_old_cat) if recipe.generate else run
 
 
 def gpt_fast(folder: Path) -> Iterator[Run]:
-    """The library's Llama stands in for its own. It makes 200 tokens from a prompt of 5."""
+    """The library's Llama stands in for its own. It makes 200 tokens from a prompt of 5.
+    No other runs multiply by packed weights, so the 70B models are a family of their own."""
     groups_of_32 = {"quant_method": "gptq", "bits": 4, "group_size": 32}
     for row in read_rows(folder / "gpt_fast.csv"):
         if row["metric"] == "throughput":
@@ -63,12 +80,26 @@ def gpt_fast(folder: Path) -> Iterator[Run]:
             )
             name, seconds = f"{row['model']} {row['quantization']}", 200 / float(row["value"])
             make = partial(recipe_step, settings, recipe)
-            yield Run("generating, compiled", "llama", name, "a100-80", make, seconds)
+            family = "llama 70b" if "70B" in name else "llama"
+            yield Run("generating, compiled", family, name, "a100-80", make, seconds)
+
+
+def with_fused_loss(trace: Trace) -> Trace:
+    """llm-foundry's cross-entropy is one kernel each way, on the logits in 16 bits."""
+
+    def is_loss(op: Operation) -> bool:
+        return op.module == MODEL and op.phase != "update" and bool(op.reads and op.writes)
+
+    operations = [replace(op, compiled=is_loss(op)) for op in trace.operations]
+    kernels = fused(replace(trace, operations=operations))
+    eager = [replace(op, compiled=False) for op in kernels.operations]
+    return replace(kernels, operations=eager)
 
 
 def mpt(folder: Path) -> Iterator[Run]:
-    """GPT-2 stands in for it: the same blocks, a tied head, and no dropout."""
-    for row in read_rows(folder / "mpt.csv")[::EVERY]:
+    """GPT-2 stands in for it: the same blocks, a tied head, and no dropout. Its layer norms
+    stay in 16 bits too, which autocast would widen, so the whole step is traced in 16 bits."""
+    for row in read_rows(folder / "mpt.csv"):
         batch, length, passes, devices = (
             int(row[key]) for key in ("batch", "shape", "grad_accum", "n_gpus")
         )
@@ -80,7 +111,7 @@ def mpt(folder: Path) -> Iterator[Run]:
             train=True,
             batch=batch,
             length=length,
-            autocast="bfloat16",
+            dtype="bfloat16",
             checkpointing=row["checkpointing"] == "yes",
             accumulate=passes,
             devices=devices,
@@ -89,7 +120,7 @@ def mpt(folder: Path) -> Iterator[Run]:
         make = partial(recipe_step, settings | {"vocab_size": int(row["vocab_size"])}, recipe)
         card, name = row["gpu"][:-2].replace("_", "-"), f"{row['model']} {batch} × {length}"
         seconds = batch * length * passes * devices / float(row["value"])
-        yield Run("FSDP on eight GPUs", "mpt", name, card, make, seconds)
+        yield Run("FSDP on eight GPUs", "mpt", name, card, make, seconds, after=with_fused_loss)
 
 
 def runs(folder: Path) -> Iterator[Run]:

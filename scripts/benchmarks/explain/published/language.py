@@ -14,34 +14,22 @@ from torch import nn
 from benchmarks.explain.cards import read_rows
 from benchmarks.explain.published.run import Run
 from book.explain import explain
-from book.predictor.passes.fuse import fused
-from book.predictor.trace import Operation, Storage, Trace
+from book.predictor.trace import Storage, Trace
 
-LLAMA_3B = {
-    "model_type": "llama",
-    "hidden_size": 3072,
-    "intermediate_size": 8192,
-    "num_hidden_layers": 28,
-    "num_attention_heads": 24,
-    "num_key_value_heads": 8,
-    "vocab_size": 128256,
-    "tie_word_embeddings": True,
-}
 CONFIGURATIONS: dict[str, dict[str, Any]] = {  # the library's defaults are BERT base, Llama 7B
     "bert": {"model_type": "bert"},
     "gpt2": {"model_type": "gpt2", "n_embd": 1280, "n_layer": 36, "n_head": 20},
     "llama": {"model_type": "llama"},
-    "llama 3b": LLAMA_3B,
 }
 
 
-def built(name: str, attention: str, dtype: torch.dtype = torch.float16) -> Any:
+def built(name: str, attention: str) -> Any:
     config = transformers.AutoConfig.for_model(**CONFIGURATIONS[name])
     head: Any = getattr(
         transformers, f"AutoModelFor{'Masked' if name == 'bert' else 'Causal'}LM"
     )
     with torch.device("meta"):
-        return head.from_config(config, attn_implementation=attention, dtype=dtype)
+        return head.from_config(config, attn_implementation=attention, dtype=torch.float16)
 
 
 def tokens(batch: int, length: int) -> torch.Tensor:
@@ -154,51 +142,6 @@ def trainers(folder: Path) -> Iterator[Run]:
             )
 
 
-def tuning_step(checkpointing: bool) -> Trace:
-    model, x = built("llama 3b", "sdpa", torch.bfloat16).train(), tokens(2, 4096)
-    if checkpointing:
-        model.gradient_checkpointing_enable({"use_reentrant": False})
-    inputs = {"input_ids": x, "labels": x, "use_cache": False}
-    adamw = partial(torch.optim.AdamW, fused=True)
-    return explain(model, inputs, lambda y: y.loss, adamw, machine="a100-80").trace
-
-
-def layers_compiled(trace: Trace) -> Trace:
-    """torchtune compiles each layer, and the loss, which is given the logits in float32."""
-
-    def is_compiled(op: Operation) -> bool:
-        return op.phase != "update" and op.module != "lm_head" and op.name != "to_copy"
-
-    operations = [
-        replace(op, compiled="layers" in op.module or is_compiled(op))
-        for op in trace.operations
-    ]
-    return fused(replace(trace, operations=operations))
-
-
-def torchtune(folder: Path) -> Iterator[Run]:
-    """Its own Llama is stood in for by the library's, and its chunked loss by the plain one."""
-    rows = read_rows(folder / "torchtune.csv")[:8]
-    for peak, rate in zip(rows[::2], rows[1::2], strict=True):
-        checkpointing, is_plain = rate["checkpointing"] == "yes", rate["loss"] == "plain"
-        name = "eager" if rate["compiled"] == "no" else "compiled" if is_plain else "chunked"
-        run = Run(
-            "transformers, training",
-            "llama",
-            "torchtune " + ("checkpointed" if checkpointing else name),
-            "a100-80",
-            partial(tuning_step, checkpointing),
-            2 * 4096 / float(rate["value"]),
-            did_fit=True,
-            follows={"compiled": "torchtune eager"}.get(
-                name, "torchtune chunked" * checkpointing
-            ),
-        )
-        if rate["compiled"] == "yes":
-            run = replace(run, kind="transformers, compiled", after=layers_compiled)
-        yield replace(run, peak_bytes=2**30 * float(peak["value"])) if is_plain else run
-
-
 def runs(folder: Path) -> Iterator[Run]:
-    for source in (documented, prefills, trainers, torchtune):
+    for source in (documented, prefills, trainers):
         yield from source(folder / "gpu-steps")

@@ -21,7 +21,6 @@ HALVES = ("float16", "bfloat16")
 TENSOR_RAMP_SECONDS = 4e-6  # as `Machine.ramp_seconds`, for tensor cores
 TILE = 32  # a tensor-core kernel works on whole tiles of at least this side
 QUERY_SCORES = 256  # starting and finishing a query costs attention as much as so many scores
-UNPACKING_CYCLES = 0.026  # for each packed weight, by gpt-fast's 8-bit and 4-bit decoding
 CACHE_SPEEDUP = 2.5  # of a kernel whose tensors all lie in the L2 cache
 
 
@@ -102,7 +101,7 @@ def product(operation: Operation, gpu: Machine) -> Iterator[Stage]:
     cost = operation.cost
     yield tiled(cost.flops, operation, gpu)
     if weights := sum(t.elements for t in operation.reads if t.dtype == PACKED):
-        yield Stage((), cycle_seconds(UNPACKING_CYCLES * weights, gpu))
+        yield Stage(("unpacking",), cycle_seconds(weights, gpu))
     tensors = operation.reads + operation.writes
     if tensor_rate(precision_of(cost, gpu), gpu) and any(map(is_unaligned, tensors)):
         loads = cost.flops / 2 / TILE**2  # one element at a time

@@ -35,10 +35,10 @@ def link_seconds(cost: Cost, machine: Machine) -> float:
 
 def host_seconds(cost: Cost, gpu: Machine, is_training: bool) -> float:
     """Inside a real step a call costs more than a bare one: autograd, modules, cold caches."""
-    if cost.kind in ("view", "wait"):
-        return cost.launches * gpu.call_seconds
-    calls = cost.launches * (1 + LISTED_TENSOR * (cost.calls - 1))
-    seconds = calls * gpu.call_seconds * FACTORS["training call" if is_training else "call"]
+    call = gpu.call_seconds * FACTORS["training call" if is_training else "call"]
+    if cost.kind in ("view", "wait"):  # it launches nothing, and most views never enter Python
+        return cost.launches * call * FACTORS["view"]
+    seconds = cost.launches * call * (1 + LISTED_TENSOR * (cost.calls - 1))
     if cost.kind == "host":
         seconds += cost.flops / HOST.flops + cost.bytes / HOST.bandwidth
     return seconds
