@@ -141,6 +141,15 @@ def test_the_table_follows_each_cards_way_of_running_experts():
     assert any(op.name == "grouped_mm" and op.phase == "decode" for op in packed)
 
 
+@pytest.mark.parametrize(("kind", "quantize"), [("qwen3_moe", "int4"), ("llama", "nf4")])
+def test_the_table_follows_kernels_that_change_with_the_batch(kind, quantize):
+    model = {"model_type": kind, "dtype": "bfloat16", "num_hidden_layers": 1, "vocab_size": 512}
+    step = hugging_face_step(model, Recipe(generate=8, length=2, quantize=quantize))
+    (row,) = compare(step, [card := GPUS["a100-80"]], Job(examples=200))
+    traced = Report(step, card, step.trace(card, row.batch))
+    assert row.examples_per_second == pytest.approx(row.batch / traced.seconds, rel=0.005)
+
+
 def test_a_scripts_table_is_for_its_own_batch(monkeypatch):
     step = explain(torch.nn.Linear(8, 8), torch.ones(8, 8), torch.sum, machine="t4").trace
     seen = replace(step, assumed=step.assumed | {"examples": "8"})

@@ -7,7 +7,8 @@ from typing import Protocol, runtime_checkable
 from book.errors import BookError
 from book.predictor.advice.prediction import Prediction
 from book.predictor.hardware.machine import Machine
-from book.predictor.passes.interpolate import are_alike, interpolated
+from book.predictor.passes.interpolate import are_alike, has_idle_experts, interpolated
+from book.predictor.passes.quantize import DIRECT_ROWS, reads_packed
 from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
@@ -49,9 +50,11 @@ class Interpolated:
         if not (self.batch and batch) or batch in (1, self.batch):
             return self.traced(machine, batch or self.batch)
         low = max(ANCHORS[0], self.batch)
+        if batch > DIRECT_ROWS >= low and reads_packed(self.traced(machine, low)):
+            low = DIRECT_ROWS + 1  # from where bitsandbytes runs other kernels
         high = low + ANCHORS[1] - ANCHORS[0]
         first, second = self.traced(machine, low), self.traced(machine, high)
-        if not are_alike(first, second):
+        if not are_alike(first, second) or self.with_costs and has_idle_experts(first):
             return self.traced(machine, batch)
         return interpolated(first, second, (batch - low) / (high - low), self.with_costs)
 

@@ -6,6 +6,17 @@ from dataclasses import replace
 from book.predictor.pricing.layouts import strides_for
 from book.predictor.trace import Operation, Storage, Tensor, Trace
 
+BUSY_ROWS = 8  # to an expert, on average; then hardly any is idle
+
+
+def has_idle_experts(trace: Trace) -> bool:
+    """A larger batch then reads more of them, but only until it reads all: no straight line."""
+    grouped = (
+        op for op in trace.operations if "grouped_mm" in op.name and op.phase != "backward"
+    )
+    # Its last operand has an offset, or a matrix, for each expert.
+    return any(op.reads[0].shape[0] < BUSY_ROWS * op.reads[-1].shape[0] for op in grouped)
+
 
 def are_alike(first: Trace, second: Trace) -> bool:
     def outline(trace: Trace) -> tuple[list[str], list[tuple[int, int]]]:

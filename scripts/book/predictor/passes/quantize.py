@@ -105,3 +105,7 @@ def multiply_in_int8(editor: Editor, index: int, x: Tensor) -> None:
     scaling = Cost("elementwise", 3 * sums, 10 * sums, x.dtype, launches=4)  # with the outliers
     last = editor.insert(index + 1, kernel("dequantize", op, scaling))
     editor.allocate(x.elements + 4 * sums, "temporaries", op.module, moment, last)
+
+
+def reads_packed(trace: Trace) -> bool:
+    return any(t.dtype == PACKED for op in trace.operations for t in op.reads)
