@@ -42,6 +42,15 @@ def test_the_range_grows_as_less_is_known_of_the_card():
     assert "similar steps" in str(reports[1])
 
 
+def test_a_mixture_of_what_was_checked_apart_has_a_range_but_no_error():
+    with torch.device("meta"):
+        weight, x = torch.empty(8, 2048, 2048, dtype=torch.half), torch.empty(8, 2048, 2048)
+    mixed = Calling(lambda x: (x @ x).half() @ weight @ weight)
+    report = explain(mixed, x, machine="a100-80")
+    assert report.trust.precision == "float16"
+    assert report.seconds_range and report.trust.time is report.trust.memory is None
+
+
 def test_the_range_grows_where_the_host_sets_the_pace():
     small = mlp("h100", rows=1)
     assert "host bound" in small.trust.caveats and width(small) > 1.3 * width(mlp("h100"))

@@ -149,13 +149,16 @@ class Evidence:
 
 def evidence_for(kind: str, precision: str, machine: Machine) -> Evidence | None:
     """`kind` is of the step."""
-    checked = accuracy()["gpu" if machine.is_gpu else "cpu"]["steps"].get(kind)
+    steps = accuracy()["gpu" if machine.is_gpu else "cpu"]["steps"]
+    checked = steps.get(kind)
     doubt = checked and doubt_about(machine, format_of(precision), checked["cards"])
     if not doubt:
         return None
-    # The host's price is the same for every kind of step, so a range can allow for it.
-    spanned = frozenset([*checked["operations"], *["overhead"] * machine.is_gpu])
-    return Evidence(checked, doubt, spanned)
+    # A step may mix what was checked apart, such as FP32 attention between 16-bit products.
+    network = kind.split(", ")[1:2]
+    alike = (step for name, step in steps.items() if name.split(", ")[1:2] == network)
+    spanned = frozenset(operation for step in alike for operation in step["operations"])
+    return Evidence(checked, doubt, spanned | {"overhead"})  # a range allows for any host
 
 
 def caveats_of(shares: dict[str, float], machine: Machine) -> tuple[str, ...]:
@@ -192,10 +195,12 @@ def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
     covered = sum(shares[kind] for kind in checked["operations"])
     (fast, slow), (low, high) = host_range(trace, machine), evidence.spread
     is_checked = covered >= NEARLY_ALL and evidence.doubt == 1
+    waiting = shares["overhead"] * ("overhead" not in checked["operations"])
+    is_alike = covered + waiting >= NEARLY_ALL  # the host's pace does not change the peak
     return Trust(
         precision,
         Error(**checked["time"]) if is_checked else None,
-        Error(**checked["memory"]) if "memory" in checked else None,
+        Error(**checked["memory"]) if is_alike and "memory" in checked else None,
         caveats,
         (fast * low, slow * high),
     )

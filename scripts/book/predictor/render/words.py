@@ -137,7 +137,7 @@ WORDS = {
         "≈ marks a time without a range: no step like this was checked on such a card.",
     ),
     "bound by": (
-        "Tốc độ bị giới hạn bởi {}, chiếm {} thời gian, chủ yếu ở {}.",
+        "Tốc độ bị giới hạn bởi {}; phần này chiếm {} thời gian, chủ yếu ở {}.",
         "Bound by {} ({}), mostly in {}.",
     ),
     "measured": (
@@ -169,7 +169,7 @@ WORDS = {
     "transfer wait": ("chờ GPU", "wait for the GPU"),
     "picture": ("Bộ nhớ trong suốt một bước", "Memory through the step"),
     "alive": (
-        "Thành phần lúc bộ nhớ cao nhất|Dung lượng|Mô-đun chiếm nhiều nhất",
+        "Thành phần lúc tốn bộ nhớ nhất|Dung lượng|Mô-đun chiếm nhiều nhất",
         "Alive at the peak|Size|Largest part",
     ),
     "weights": ("trọng số và buffer", "weights and buffers"),
@@ -226,8 +226,8 @@ WORDS = {
         "Time: off by {} on average and {} at worst, in {} real steps of this kind.",
     ),
     "time by analogy": (
-        "Khoảng sai số thời gian được suy từ các bước tương tự trên máy khác, nên đã nới rộng.",
-        "Time: the range comes from similar steps on other machines, and is widened for that.",
+        "Khoảng sai số thời gian suy từ các bước tương tự; bước này chưa được đo trên máy này.",
+        "Time: the range comes from similar steps; this one is unchecked on this machine.",
     ),
     "time unmeasured": (
         "Sai số thời gian: chưa được đo cho loại bước này với kiểu {} trên loại máy này.",
