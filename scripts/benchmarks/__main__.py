@@ -41,7 +41,8 @@ def seconds_inside(
 class Benchmarks:
     """Every case is set against the one cold build that this makes first."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, repeats: int) -> None:
+        self.repeats = repeats
         self.project, self.scratch, self.site = Project.find(), scratch, scratch / "site"
         os.environ["BOOK_CACHE"] = str(scratch / "cache")
         os.environ["BOOK_DATA"] = str(self.project.snippets / "sample")
@@ -75,9 +76,8 @@ class Benchmarks:
 
     def standalone(self) -> None:
         environment = {**self.empty_caches(), "MPLBACKEND": "agg"}
-        seconds = sum(
+        seconds = len(LANGUAGES) * sum(
             run_python(path, folder=self.empty_folder(), **environment).seconds
-            for _ in LANGUAGES
             for path in sorted(self.site.glob("snippets/*/*.py"))
         )
         print_message(
@@ -124,7 +124,7 @@ class Benchmarks:
             print_message(f"== lab {notebook.stem}: {cost}")
 
     def stability(self) -> None:
-        while len(self.runs) < 5:
+        while len(self.runs) < self.repeats:
             self.book("measure", "--fresh")
             self.runs.append(self.own_outcomes(prepare_book(self.project, BuildOptions())[0]))
         verdicts = {
@@ -149,8 +149,11 @@ CASES = ("rebuild", "labs", "stability", "tenfold", "standalone")
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--cases", nargs="*", choices=CASES, default=CASES)
-    cases = parser.parse_args().cases
+    parser.add_argument(
+        "--runs", type=int, choices=range(2, 11), default=5, help="for stability"
+    )
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        benchmarks = Benchmarks(Path(scratch))
-        for case in cases:
+        benchmarks = Benchmarks(Path(scratch), options.runs)
+        for case in options.cases:
             getattr(benchmarks, case)()
