@@ -29,12 +29,20 @@ def wait_for(url: str, text: str) -> None:
     raise TimeoutError(f"{url} never showed '{text}'")
 
 
-def seconds_to_see_edits(project: Project, copy: Path, edits: int = 5) -> list[float]:
+def copy_book(project: Project, copy: Path) -> None:
     for folder in ("docs", "snippets"):
         shutil.copytree(project.root / folder, copy / folder)
     shutil.copy(project.root / "mkdocs.yml", copy)
+
+
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+        return int(free.getsockname()[1])
+
+
+def seconds_to_see_edits(project: Project, copy: Path, edits: int = 5) -> list[float]:
+    copy_book(project, copy)
+    port = free_port()
     url, source = f"http://127.0.0.1:{port}/{PAGE}/", copy / "docs" / f"{PAGE}.md"
     command = [sys.executable, "-m", "book", "serve", "--port", str(port)]
     seconds = []

@@ -7,8 +7,6 @@ python -m benchmarks.will_it_fit [CASES_A_MODEL] [MODEL ...]
 import gc
 import math
 import random
-import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,7 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.editing import wait_for
+from benchmarks.editing import copy_book, free_port, wait_for
 from benchmarks.stopwatch import run_python
 from book.files import read_text, write_file
 from book.pdf.browser import launch
@@ -106,13 +104,9 @@ def slowest_edit(url: str) -> float:
 
 def first_serve(has_page: bool) -> tuple[float, float]:
     """The seconds until a page is served, from an empty cache; and the slowest edit there."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
-        root, copy = Project.find().root, Path(folder)
-        for name in ("docs", "snippets"):
-            shutil.copytree(root / name, copy / name)
-        shutil.copy(root / "mkdocs.yml", copy)
+        copy_book(Project.find(), copy := Path(folder))
         for lang in () if has_page else LANGUAGES:  # its text stays, since others link to it
             page = copy / "docs" / lang / "will-it-fit.md"
             lines = read_text(page).splitlines(keepends=True)
