@@ -17,12 +17,14 @@ def pixels_as_hex(image: Tensor) -> str:
 def draw_images(alt: str, images: Sequence[str], titles: Sequence[str], columns: int) -> Figure:
     """Ink as opacity, so that the page's own background shows in either theme."""
     rows = -(-len(images) // columns)
-    figure, grid = chart(alt, rows * (5.2 / columns + 0.25), nrows=rows, ncols=columns)
-    for axes in grid.flat:
-        axes.axis("off")
-    for axes, image, title in zip(grid.flat, images, titles, strict=False):
+    figure, axes = chart(alt, rows * (5.2 / columns + 0.25))
+    width, height = 1.1, 1.45  # of a cell, with room for a title
+    for number, (image, title) in enumerate(zip(images, titles, strict=True)):
+        x, y = number % columns * width, number // columns * height
         picture = np.tile(to_rgba(BLUE), (28, 28, 1))
         picture[..., 3] = np.frombuffer(bytes.fromhex(image), np.uint8).reshape(28, 28) / 255
-        axes.imshow(picture, interpolation="nearest")
-        axes.set_title(title)
+        axes.imshow(picture, interpolation="nearest", extent=(x, x + 1, y + 1, y))
+        axes.text(x + 0.5, y - 0.1, title, ha="center")
+    axes.set(xlim=(0, columns * width - 0.1), ylim=(rows * height - 0.4, -0.4))
+    axes.axis("off")
     return figure

@@ -20,6 +20,7 @@ from book.pages.source.page import Page, page_names
 from book.pages.source.slips import slips_in
 from book.pages.views.machine_view import SiteFiles, short_program_path, whole_program_path
 from book.pages.views.page_view import PageView
+from book.predictor.garbage import no_full_collections
 from book.project import LANGUAGES, Project
 from book.results.results import Results
 from book.snippets.index import SnippetIndex
@@ -127,7 +128,8 @@ def expand_pages(
             return None
         return earlier.expansions.get(page)
 
-    return {page: kept(page) or expand_page(page, index, results) for page in every_page(pages)}
+    with no_full_collections():
+        return {p: kept(p) or expand_page(p, index, results) for p in every_page(pages)}
 
 
 def stage_edition(book: ExpandedBook, lang: str, folder: Path) -> list[str]:

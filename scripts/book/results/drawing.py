@@ -3,7 +3,9 @@
 import re
 import traceback
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +22,24 @@ class DrawingTask:
     path: Path  # in the cache
 
 
-def draw_all(project: Project, tasks: list[DrawingTask]) -> None:
+def unclaimed(tasks: list[DrawingTask], claims: Path) -> Iterator[DrawingTask]:
+    """Processes share out the snippets as they go: only one can make each folder."""
+    for number, (_, group) in enumerate(groupby(tasks, lambda task: task.snippet_id)):
+        try:
+            (claims / str(number)).mkdir()
+        except FileExistsError:
+            continue
+        yield from group
+
+
+def draw_all(project: Project, tasks: list[DrawingTask], claims: Path) -> None:
     """Write each drawing to the cache, or the traceback of why there is none."""
     import matplotlib.pyplot as plt
+    import torch
 
+    torch.set_num_threads(1)  # every core is drawing, so threads would wait for each other
     plt.switch_backend("agg")
-    for task in tasks:
+    for task in unclaimed(tasks, claims):
         try:
             with plt.rc_context():
                 drawing = draw(project, task.snippet_id, task.data)

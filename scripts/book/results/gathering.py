@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from book.console import print_message
 from book.files import digest, read_cached, read_text
 from book.measure.isolation import Isolated
 from book.measure.machine import package_version
+from book.measure.surroundings import temporary_folder
 from book.project import PACKAGE, Project
 from book.records.published import PublishedRecords
 from book.records.record import Record
@@ -98,10 +101,10 @@ def draw_in_parallel(project: Project, tasks: list[DrawingTask]) -> None:
     if len(tasks) > 1:
         print_message(f"drawing {len(tasks)} results")
     count = min(os.cpu_count() or 1, MOST_DRAWING_PROCESSES, 1 + len(tasks) // 8)
-    with ExitStack() as stack:
-        shares = [tasks[first::count] for first in range(count)]
-        jobs = [(partial(draw_all, project, share), 120 + 10 * len(share)) for share in shares]
-        running = [stack.enter_context(Isolated("drawing", *job)) for job in jobs]
+    tasks = sorted(tasks, key=lambda task: bool(task.data))  # one that computes may be long
+    with TemporaryDirectory(dir=temporary_folder()) as claims, ExitStack() as stack:
+        job, limit = partial(draw_all, project, tasks, Path(claims)), 120 + 10 * len(tasks)
+        running = [stack.enter_context(Isolated("drawing", job, limit)) for _ in range(count)]
         for process in running:
             process.result()
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -141,6 +141,7 @@ def changed_names(node: ast.stmt) -> set[str]:
     )
 
 
+@lru_cache(maxsize=16384)
 def names_needed_at_once(node: ast.AST, annotations_run: bool) -> frozenset[str]:
     """The names that a statement reads as it runs. A function's body waits for a call."""
     if isinstance(node, ast.ClassDef):
