@@ -9,8 +9,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from book import explain
 from book.errors import BookError
-from book.predictor.capture.costs import idle_experts
 from book.predictor.capture.cuda.autocast import POLICIES
+from book.predictor.routing import idle_experts
 from small_models import Calling
 
 

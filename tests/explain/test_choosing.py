@@ -159,3 +159,54 @@ def test_a_scripts_table_is_for_its_own_batch(monkeypatch):
     assert [row.batch for row in rows] == [8, 8] and all(row.hours for row in rows)
     text = Cards(rows, job).in_language("en")
     assert "the script's own batch: 8 examples" in text and "largest" not in text
+
+
+@pytest.mark.parametrize("kind", ["mixtral", "qwen3_moe"])
+def test_the_library_is_asked_again_what_a_trace_would_choose(kind):
+    model = {"model_type": kind, "dtype": "bfloat16", "num_hidden_layers": 1, "vocab_size": 512}
+    step = hugging_face_step(model, Recipe(length=1))
+    for card in ("t4", "l4"):  # in float16, and in bfloat16
+        step.trace(GPUS[card])
+    seen = set()
+    for card, batch in product(["t4", "l4", "a100-80", "b200"], [1, 4, 32]):
+        (answer,) = step.kernels(GPUS[card], batch)
+        trace = replace(step, kept={}).trace(GPUS[card], batch)
+        assert any("grouped_mm" in op.name for op in trace.operations) == (
+            answer == "grouped_mm"
+        )
+        seen.add(answer)
+    assert seen == {"batched_mm", "grouped_mm"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "flags"),
+    [
+        ("qwen3_moe", {"generate": 8}),
+        ("qwen3_moe", {"generate": 8, "quantize": "int4"}),
+        ("qwen3_moe", {"train": True}),
+        ("llama", {"generate": 8, "quantize": "nf4"}),
+        ("llama", {}),
+    ],
+)
+def test_a_batch_that_was_not_traced_costs_what_its_trace_would(kind, flags):
+    model = {"model_type": kind, "dtype": "bfloat16", "num_hidden_layers": 1, "vocab_size": 512}
+    step = hugging_face_step(model, Recipe(length=2, **flags))
+    shared = Interpolated(step, with_costs=True)
+    for batch, name in product([1, 2, 400, 5, 12, 50, 200], ["l4", "a100-80"]):
+        card = GPUS[name]
+        drawn, traced = (Report(step, card, w.trace(card, batch)) for w in (shared, step))
+        assert drawn.seconds == pytest.approx(traced.seconds, rel=0.005)
+        assert drawn.bytes == pytest.approx(traced.bytes, rel=0.005)
+        assert drawn.peak_bytes == pytest.approx(traced.peak_bytes, rel=0.005)
+
+
+@pytest.mark.parametrize("kind", ["llama", "qwen3_moe"])
+def test_a_table_of_all_cards_takes_few_traces(kind, traces):
+    model = {"model_type": kind, "dtype": "bfloat16", "num_hidden_layers": 2, "vocab_size": 512}
+    step = hugging_face_step(model, Recipe(generate=2))
+    rows = compare(step, list(GPUS.values()), Job())
+    assert 3 <= len(traces) <= 12
+    for row in rows[::6]:
+        card = row.report.machine
+        alone = Report(step, card, step.trace(card)).largest_batch
+        assert row.batch == pytest.approx(alone, rel=0.02)

@@ -1,10 +1,13 @@
 """Runs the commands of the manual's recipes, times them, and writes their output into it."""
 
 import argparse
+import gc
+import json
 import re
 import shlex
 import time
 from contextlib import chdir
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +21,8 @@ from book.project import LANGUAGES, Project
 PAGE = "manual/explain-recipes.md"
 BLOCK = re.compile(r"(?m)^\$ book explain (.*?)( --lang vi)?\n(?:(?!```).*\n)+")
 CONFIGURATION = re.compile(r"`(\S+\.json)`:\n\n```json\n(.*?)```", re.DOTALL)
+EXPERTS = {"model_type": "olmoe", "dtype": "bfloat16", "intermediate_size": 1024}  # 7B
+COMPARED = "8b.json --train", "8b.json --generate 256", "experts.json --generate 256"
 
 
 def opening(text: str) -> str:
@@ -28,11 +33,12 @@ def opening(text: str) -> str:
 
 def printed_by(arguments: str) -> dict[str, str]:
     command.add_arguments(parser := argparse.ArgumentParser())
+    gc.collect()  # what the last command left
     start = time.process_time()
     answer = command.answer_to(parser.parse_args(shlex.split(arguments)))
-    texts = {language: opening(str(answer.in_language(language))) for language in LANGUAGES}
+    english = opening(str(answer.in_language("en")))
     print(f"| `{arguments}` | {time.process_time() - start:.1f} s |", flush=True)
-    return texts
+    return {"en": english, "vi": opening(str(answer.in_language("vi")))}
 
 
 def time_the_searches() -> None:
@@ -42,8 +48,9 @@ def time_the_searches() -> None:
     start = time.process_time()
     plans = len(report.plans)
     print(f"| The search for {plans} plans | {time.process_time() - start:.1f} s |")
-    for machine in ("h200", "all"):
-        printed_by(f"8b.json --train --machine {machine}")
+    Path("experts.json").write_text(json.dumps(EXPERTS))
+    for job, machine in product(COMPARED, ("h200", "all")):
+        printed_by(f"{job} --machine {machine}")
 
 
 def main() -> None:

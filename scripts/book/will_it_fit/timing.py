@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from book.predictor.advice.trust import HOSTS, kind_of_work
-from book.predictor.capture.costs import unread_experts
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.layouts import strides_for
 from book.predictor.pricing.timing import NO_KERNEL, Time, host_seconds, kernel_time, queued
+from book.predictor.routing import idle_experts
 from book.predictor.trace import Cost, Operation, Tensor, Trace
 from book.will_it_fit.polynomials import (
     POWERS,
@@ -43,7 +43,7 @@ def idle_share(op: Operation) -> float:
         return 0
     rows, experts = (tensor.shape for tensor in op.reads[:2])
     count = round(experts[0])
-    return unread_experts(rows, (count, *experts[1:]), count) / count
+    return idle_experts(rows, (count, *experts[1:])) / count
 
 
 def with_idle_experts(op: Operation, sign: int) -> Operation:

@@ -10,7 +10,9 @@ TRACES = 8  # the search's budget
 EXTRA_OPERATIONS = 10_000  # that a larger batch may add, as a loop over its examples does
 
 
-def largest_batch(step: Workload, machine: Machine, base: Trace) -> int | None:
+def largest_batch(
+    step: Workload, machine: Machine, base: Trace, first_guess: int | None = None
+) -> int | None:
     """One that was traced and fits, while one 2% larger does not; or 0, or None if unknown."""
     if not (machine.room_bytes and step.batch) or step.batch_dim is None:
         return None
@@ -23,6 +25,8 @@ def largest_batch(step: Workload, machine: Machine, base: Trace) -> int | None:
         if fails == fits + 1 or (len(traces) > 5 and fails <= 1.02 * fits):
             return fits
         guess = next_guess(traces, safe_bytes(trace, machine) or 0, fits, fails)
+        if len(traces) == 1 and first_guess and fits < first_guess < fails:
+            guess = first_guess
         if is_spent or guess is None or is_too_long(traces, guess):
             return None
         try:

@@ -6,28 +6,27 @@ from typing import Protocol, runtime_checkable
 
 from book.errors import BookError
 from book.predictor.advice.prediction import Prediction
+from book.predictor.garbage import no_full_collections
 from book.predictor.hardware.machine import Machine
-from book.predictor.passes.interpolate import are_alike, has_idle_experts, interpolated
-from book.predictor.passes.quantize import DIRECT_ROWS, reads_packed
+from book.predictor.passes.interpolate import are_alike, interpolated
 from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
-ANCHORS = 2, 10  # a batch of 1 can take other operations, since it is always contiguous
+REACH = 1000  # times the gap between two traced batches; further on, rounded sizes would show
 
 
 @runtime_checkable
 class Choosing(Protocol):
-    """A workload that may choose its kernels by the card and the batch."""
-
-    def is_card_specific(self, machine: Machine) -> bool: ...
+    def kernels(self, machine: Machine, batch: int) -> Hashable:
+        """Differs wherever cards of one generation, or two batches, get other kernels."""
 
 
 @dataclass(frozen=True)
 class Interpolated:
-    """A workload that traces only its own batch, a batch of 1 and two anchors."""
+    """A workload that traces two batches for each choice of kernels, and draws a line."""
 
     inner: Workload
-    traces: dict[Hashable, Trace] = field(default_factory=dict)
+    traces: dict[Hashable, dict[int, Trace]] = field(default_factory=dict)  # then by batch
     with_costs: bool = False  # the search for the largest batch needs only the memory
 
     @property
@@ -38,25 +37,25 @@ class Interpolated:
     def batch_dim(self) -> int | None:
         return self.inner.batch_dim
 
-    def traced(self, machine: Machine, batch: int | None) -> Trace:
-        key = machine.generation, batch if self.batch_dim is not None else None
-        if key not in self.traces:
-            self.traces[key] = self.inner.trace(machine, batch)
-        return self.traces[key]
+    def alike(self, machine: Machine, batch: int) -> dict[int, Trace]:
+        kernels = isinstance(self.inner, Choosing) and self.inner.kernels(machine, batch)
+        return self.traces.setdefault((machine.generation, kernels), {})
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
-        if isinstance(self.inner, Choosing) and self.inner.is_card_specific(machine):
-            return self.inner.trace(machine, batch)
-        if not (self.batch and batch) or batch in (1, self.batch):
-            return self.traced(machine, batch or self.batch)
-        low = max(ANCHORS[0], self.batch)
-        if batch > DIRECT_ROWS >= low and reads_packed(self.traced(machine, low)):
-            low = DIRECT_ROWS + 1  # from where bitsandbytes runs other kernels
-        high = low + ANCHORS[1] - ANCHORS[0]
-        first, second = self.traced(machine, low), self.traced(machine, high)
-        if not are_alike(first, second) or self.with_costs and has_idle_experts(first):
-            return self.traced(machine, batch)
-        return interpolated(first, second, (batch - low) / (high - low), self.with_costs)
+        batch = batch or self.batch
+        size = batch if batch and self.batch_dim is not None else 1
+        known = self.alike(machine, size)
+        if size in known:
+            return known[size]
+        *lower, high = sorted(known) or [size]
+        # A batch of 1 is always contiguous, so it may take other operations than the next.
+        for low in lower[:2] if size not in (1, self.batch) else ():
+            share = (high - size) / (high - low)
+            if abs(share) <= REACH and are_alike(known[high], known[low]):
+                return interpolated(known[high], known[low], share, self.with_costs)
+        trace = self.inner.trace(machine, batch)
+        self.alike(machine, size)[size] = trace  # the first trace tells which choices there are
+        return trace
 
     def variants(self, machine: Machine, base: Trace) -> Iterator[tuple[str, str, Workload]]:
         return iter(())
@@ -80,16 +79,22 @@ class Row:
     cost: tuple[float, float] | None = None
 
 
+@no_full_collections()
 def compare(workload: Workload, machines: list[Machine], job: Job) -> list[Row]:
     shared = Interpolated(workload)
     shared.trace(machines[0])  # a script's batch is known only once it has run
     if job.examples and not workload.batch:
         raise BookError("--examples needs the size of the batch, which cannot be told here")
-    return [row_for(shared, machine, job) for machine in machines]
+    rows, guess = [], None
+    for machine in machines:
+        report = Prediction(shared, machine, shared.trace(machine), first_guess=guess)
+        rows.append(row_for(report, replace(shared, with_costs=True), job))
+        guess = report.largest_batch or guess
+    return rows
 
 
-def row_for(workload: Interpolated, machine: Machine, job: Job) -> Row:
-    report = Prediction(workload, machine, workload.trace(machine))
+def row_for(report: Prediction, workload: Workload, job: Job) -> Row:
+    machine = report.machine
     together = job.devices * job.accumulate
     batch = report.largest_batch
     if report.fits is not False and (job.keeps_batch or batch is None):
@@ -100,9 +105,7 @@ def row_for(workload: Interpolated, machine: Machine, job: Job) -> Row:
         batch = min(batch, -(-job.examples // together))
     priced = report
     if batch != workload.batch:
-        priced = Prediction(
-            workload, machine, replace(workload, with_costs=True).trace(machine, batch)
-        )
+        priced = Prediction(workload, machine, workload.trace(machine, batch))
     rate = batch * together / priced.seconds
     if not job.examples:
         return Row(report, batch, rate)

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from book.predictor.advice.batch import largest_batch
 from book.predictor.advice.jobs import Generation, Traffic, generation_of, traffic_of
@@ -63,6 +64,7 @@ class Prediction:
     machine: Machine
     trace: Trace
     measured: Comparison | None = None
+    first_guess: int | None = field(default=None, kw_only=True)  # at the largest batch
 
     @cached_property
     def times(self) -> list[Time]:
@@ -76,8 +78,9 @@ class Prediction:
 
     def totals_of(self, indices: list[int]) -> Totals:
         operations = [self.trace.operations[i] for i in indices]
-        limits = {name: sum(getattr(self.times[i], name) for i in indices) for name in LIMITS}
-        peak = max((self.trace.live_bytes[i] for i in indices), default=self.trace.peak_bytes)
+        times, live = [self.times[i] for i in indices], self.trace.live_bytes
+        limits = {name: sum(map(attrgetter(name), times)) for name in LIMITS}
+        peak = max((live[i] for i in indices), default=self.trace.peak_bytes)
         flops = sum(op.cost.flops * op.repeats for op in operations)
         moved = sum(op.cost.bytes * op.repeats for op in operations)
         calls = sum(op.repeats for op in operations)
@@ -179,7 +182,7 @@ class Prediction:
 
     @cached_property
     def largest_batch(self) -> int | None:
-        return largest_batch(self.workload, self.machine, self.trace)
+        return largest_batch(self.workload, self.machine, self.trace, self.first_guess)
 
     @cached_property
     def generation(self) -> Generation | None:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from book.predictor.capture.fake import tensors_in
 from book.predictor.capture.internals import Op, schema_of
+from book.predictor.routing import idle_experts
 from book.predictor.trace import Cost
 
 # Kind, FLOP for each element of the largest tensor, and the operations. One FLOP is one
@@ -83,7 +84,8 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
         kind, flops, skipped = product
         moved = sum(map(size_of, read + written))
         if "grouped_mm" in name:
-            moved -= unread_experts(args[0].shape, args[1].shape, size_of(args[1]))
+            idle = idle_experts(args[0].shape, args[1].shape)
+            moved -= size_of(args[1]) // args[1].shape[0] * idle
         flops *= 4 if "complex" in dtype else 1
         tf32 = dtype == "float32" and allows_tf32(kind)
         return Cost(kind, flops, moved, dtype, is_gradient, skipped=skipped, allows_tf32=tf32)
@@ -116,18 +118,6 @@ def cost_of(op: Op, args: Any, kwargs: dict[str, Any], result: Any) -> Cost:
     return Cost(
         kind, per_element * elements, moved, dtype, is_gradient, is_strided, calls=calls
     )
-
-
-def unread_experts(rows: tuple[int, ...], experts: tuple[int, ...], size: int) -> int:
-    """The bytes of those that no token chose."""
-    return size // experts[0] * idle_experts(rows, experts)
-
-
-def idle_experts(rows: tuple[int, ...], experts: tuple[int, ...]) -> int:
-    """If each row goes to one at random. Rounded down, as a token's own choices all differ."""
-    if (len(rows), len(experts)) != (2, 3):
-        return 0
-    return int(experts[0] * (1 - 1 / experts[0]) ** rows[0] + 1e-9)
 
 
 def allows_tf32(kind: str) -> bool:

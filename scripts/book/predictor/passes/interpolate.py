@@ -2,20 +2,11 @@
 and for one new token in the length of the cache, as long as the same operations run."""
 
 from dataclasses import replace
+from functools import cache
 
-from book.predictor.pricing.layouts import strides_for
-from book.predictor.trace import Operation, Storage, Tensor, Trace
-
-BUSY_ROWS = 8  # to an expert, on average; then hardly any is idle
-
-
-def has_idle_experts(trace: Trace) -> bool:
-    """A larger batch then reads more of them, but only until it reads all: no straight line."""
-    grouped = (
-        op for op in trace.operations if "grouped_mm" in op.name and op.phase != "backward"
-    )
-    # Its last operand has an offset, or a matrix, for each expert.
-    return any(op.reads[0].shape[0] < BUSY_ROWS * op.reads[-1].shape[0] for op in grouped)
+from book.predictor.pricing.layouts import Layout, strides_for
+from book.predictor.routing import idle_experts
+from book.predictor.trace import PACKED, Cost, Operation, Storage, Tensor, Trace
 
 
 def are_alike(first: Trace, second: Trace) -> bool:
@@ -33,24 +24,32 @@ def interpolated(first: Trace, second: Trace, share: float, with_costs: bool = T
     def between(a: int, b: int) -> int:
         return a if a == b else max(0, round(a + share * (b - a)))
 
+    @cache  # layers repeat
+    def layout(a: Layout, shape: tuple[int, ...]) -> Layout:
+        shape = tuple(map(between, a[0], shape))
+        return shape, strides_for(shape, a)
+
     def tensor(a: Tensor, b: Tensor) -> Tensor:
         if a.shape == b.shape or len(a.shape) != len(b.shape):
             return a
-        shape = tuple(map(between, a.shape, b.shape))
-        return a._replace(shape=shape, strides=strides_for(shape, (a.shape, a.strides)))
+        return Tensor(a.storage, *layout(a[1:3], b.shape), a.dtype, a.itemsize)
+
+    @cache
+    def cost(a: Cost, b: Cost) -> Cost:
+        return replace(a, flops=between(a.flops, b.flops), bytes=between(a.bytes, b.bytes))
 
     def operation(a: Operation, b: Operation) -> Operation:
         has_workspace = a.cost.kind in ("convolution", "depthwise")
         if not (with_costs or has_workspace) or a.cost == b.cost:
             return a
-        flops, moved = between(a.cost.flops, b.cost.flops), between(a.cost.bytes, b.cost.bytes)
-        return replace(
+        line = replace(
             a,
-            cost=replace(a.cost, flops=flops, bytes=moved),
+            cost=cost(a.cost, b.cost),
             reads=tuple(map(tensor, a.reads, b.reads)),
             writes=tuple(map(tensor, a.writes, b.writes)),
             allocated=tuple(map(between, a.allocated, b.allocated)),
         )
+        return with_experts_reached(line, b) if reads_experts(a) else line
 
     def storage(a: Storage, b: Storage) -> Storage:
         return (
@@ -64,3 +63,30 @@ def interpolated(first: Trace, second: Trace, share: float, with_costs: bool = T
     operations = list(map(operation, first.operations, second.operations))
     storages = list(map(storage, first.storages, second.storages))
     return replace(first, operations=operations, storages=storages)
+
+
+def reads_experts(op: Operation) -> bool:
+    """Rows, by a matrix for each expert. A gradient of those matrices has two flat operands."""
+    if "grouped_mm" not in op.name or len(op.reads) < 3:
+        return False
+    rows, experts = op.reads[:2]
+    return len(rows.shape) == 2 and (len(experts.shape) == 3 or experts.dtype == PACKED)
+
+
+def with_experts_reached(op: Operation, traced: Operation) -> Operation:
+    """More rows reach more experts, but only until they reach all."""
+
+    def reached(op: Operation) -> int:
+        count = op.reads[2].shape[0]  # each has an offset
+        return count - idle_experts(op.reads[0].shape, (count, 1, 1))
+
+    def other_bytes(op: Operation) -> int:
+        return sum(t.bytes for t in (op.reads[0], *op.reads[2:], *op.writes))
+
+    share, experts = reached(op) / reached(traced), traced.reads[1]
+    moved = other_bytes(op) + round(share * (traced.cost.bytes - other_bytes(traced)))
+    launches = reached(op) if op.cost.waits else op.cost.launches
+    if experts.dtype == PACKED:  # it stands for what is unpacked
+        experts = experts._replace(shape=(round(share * experts.elements),), strides=(1,))
+    reads = op.reads[0], experts, *op.reads[2:]
+    return replace(op, cost=replace(op.cost, bytes=moved, launches=launches), reads=reads)

@@ -26,6 +26,10 @@ INT4 = Format("int4", 4 + (16 + 16) / 128)  # a scale and a zero for each group 
 FORMATS = {each.name: each for each in (NF4, INT8, INT4)}
 
 
+def unpacks(form: Format, rows: int) -> bool:
+    return form.kernel == "unpack" and rows > DIRECT_ROWS
+
+
 def quantized(trace: Trace, form: Format, modules: Collection[str], itemsize: int = 2) -> Trace:
     """The matrices of these modules were traced frozen, with `itemsize` bytes an element."""
     editor, share = Editor(trace), form.bits / (8 * itemsize)
@@ -40,8 +44,7 @@ def quantized(trace: Trace, form: Format, modules: Collection[str], itemsize: in
         x = next(t for t in reversed(op.reads) if t.storage != weight.storage and t.shape[1:])
         used, kept = forward.setdefault(weight.storage, (weight, x))
         is_gradient = op.phase == "backward" and weight.strides != used.strides
-        is_few = x.elements <= DIRECT_ROWS * x.shape[-1]
-        if is_gradient or form.kernel == "unpack" and not is_few:
+        if is_gradient or unpacks(form, x.elements // max(1, x.shape[-1])):
             unpack_before(editor, index, weight, share)
             if form.kernel == "outliers":  # it keeps its input, even under checkpointing
                 editor.last[kept.storage] = max(editor.last[kept.storage], index)
@@ -105,7 +108,3 @@ def multiply_in_int8(editor: Editor, index: int, x: Tensor) -> None:
     scaling = Cost("elementwise", 3 * sums, 10 * sums, x.dtype, launches=4)  # with the outliers
     last = editor.insert(index + 1, kernel("dequantize", op, scaling))
     editor.allocate(x.elements + 4 * sums, "temporaries", op.module, moment, last)
-
-
-def reads_packed(trace: Trace) -> bool:
-    return any(t.dtype == PACKED for op in trace.operations for t in op.reads)

@@ -126,13 +126,9 @@ def queued(
             stalled = maximum(0.0, reduce(maximum, ends or [link]) - device - idle)
         if cost.kind in ("collective", "wait"):
             kernel = Time()
-        time = Time(
-            idle + repeats * kernel.overhead,
-            stalled + repeats * kernel.memory,
-            repeats * kernel.arithmetic,
-        )
-        times.append(time)
-        device = device + time.seconds
+        overhead, memory = idle + repeats * kernel.overhead, stalled + repeats * kernel.memory
+        times.append(Time(overhead, memory, arithmetic := repeats * kernel.arithmetic))
+        device = device + (overhead + memory + arithmetic)
         if cost.waits:
             host = device
     return times

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from book.predictor.advice.cards import Job, Row
+from book.predictor.garbage import no_full_collections
 from book.predictor.render import display
 from book.predictor.render.outline import Table
 from book.predictor.render.units import duration, number, size
@@ -20,6 +21,7 @@ class Cards:
     rows: list[Row]
     job: Job
 
+    @no_full_collections()
     def to_json(self) -> str:
         def answers(row: Row) -> dict[str, object]:
             own = {name: value for name, value in vars(row).items() if name != "report"}
@@ -27,6 +29,7 @@ class Cards:
 
         return json.dumps([answers(row) for row in self.rows], default=asdict)
 
+    @no_full_collections()
     def in_language(self, language: str) -> str:
         return as_text(self.rows, self.job, language)
 

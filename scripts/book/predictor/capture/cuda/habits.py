@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from book.predictor.capture.costs import idle_experts
 from book.predictor.capture.fake import is_mask
 from book.predictor.capture.internals import Schema
 from book.predictor.hardware.machine import Machine
+from book.predictor.routing import idle_experts
 from book.predictor.trace import Cost
 
 STAGED_BYTES, STAGED_ELEMENTS, STAGED_ROWS = 512, 64, 1024

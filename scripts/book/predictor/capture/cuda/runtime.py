@@ -12,6 +12,7 @@ from book.predictor.capture.cuda import early_autocast
 from book.predictor.capture.cuda.autocast import NARROWED
 from book.predictor.capture.patching import Patches
 from book.predictor.capture.recorder import ACTIVE
+from book.predictor.hardware.machine import Machine
 from book.predictor.trace import Cost
 
 IDLE = """init set_device empty_cache manual_seed manual_seed_all set_rng_state
@@ -75,8 +76,7 @@ def forget_the_card() -> None:
         remembered.cache_clear()
 
 
-def runtime(calls: Calls) -> Patches:
-    machine, ledger = calls.recorder.machine, calls.recorder.ledger
+def properties_of(machine: Machine) -> SimpleNamespace:
     major, minor = divmod(round(10 * machine.capability), 10)
     name, total = machine.full_name or machine.name, int(machine.memory_bytes or 2**40)
     properties = SimpleNamespace(name=name, major=major, minor=minor, total_memory=total)
@@ -84,6 +84,12 @@ def runtime(calls: Calls) -> Patches:
     # Only their product is known: bits, times kHz, at two transfers a cycle.
     properties.memory_bus_width = 4096
     properties.memory_clock_rate = round(machine.bandwidth / REACHED / (2e3 * 4096 / 8))
+    return properties
+
+
+def runtime(calls: Calls) -> Patches:
+    properties, ledger = properties_of(calls.recorder.machine), calls.recorder.ledger
+    major, total = properties.major, properties.total_memory
 
     def answer(value: Any) -> Any:
         return lambda *_, **__: value
@@ -114,8 +120,8 @@ def runtime(calls: Calls) -> Patches:
         "current_device": answer(0),
         "default_stream": answer(Stream()),
         "is_current_stream_capturing": answer(False),
-        "get_device_name": answer(name),
-        "get_device_capability": answer((major, minor)),
+        "get_device_name": answer(properties.name),
+        "get_device_capability": answer((major, properties.minor)),
         "get_device_properties": answer(properties),
         "mem_get_info": lambda *_, **__: (total - allocated(), total),
         "is_bf16_supported": is_bf16_supported,

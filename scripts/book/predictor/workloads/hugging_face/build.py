@@ -10,6 +10,7 @@ from book.predictor.capture.internals import tree_map_only
 from book.predictor.hardware.machine import Machine
 from book.predictor.workloads.hugging_face.adapters import add_adapters
 from book.predictor.workloads.hugging_face.configuration import Configuration, building
+from book.predictor.workloads.hugging_face.experts import ExpertChoices, chooses_for_experts
 from book.predictor.workloads.hugging_face.generation import make_generating
 from book.predictor.workloads.hugging_face.inputs import Arguments, Example, repeated
 from book.predictor.workloads.hugging_face.labels import labels_for, loss_of
@@ -31,7 +32,12 @@ class Built:
     quantized: frozenset[str]  # the names of modules
     assumed: dict[str, str]
     stacks: dict[str, int]  # the depth of each list of equal blocks
+    experts: ExpertChoices
     known: dict[str, Any] = field(default_factory=dict)  # of the values that its traces read
+
+    @property
+    def texts(self) -> list[torch.Tensor]:
+        return [value for name, value in self.example.items() if name.endswith("input_ids")]
 
     def step(self, recipe: Recipe, more_tokens: int = 0) -> ModuleStep:
         """`more_tokens` have already been generated."""
@@ -92,15 +98,8 @@ def build(
         assumed["cache"] = "StaticCache" if recipe.compile else "DynamicCache"
     if recipe.compile:
         assumed["compiled"] = "torch.compile"
-    stacks = uniform_stacks(model)
-    return Built(model, inputs, precision, quantization, quantized, assumed, stacks)
-
-
-def chooses_for_experts(model: Any) -> bool:
-    """For a few tokens, transformers copies the chosen experts and multiplies by the copies.
-    How few depends on the card's bandwidth."""
-    configs = (getattr(m, "config", None) for m in model.modules() if hasattr(m, "has_gate"))
-    return any(getattr(c, "_experts_implementation", None) == "auto" for c in configs)
+    stacks, experts = uniform_stacks(model), ExpertChoices(model)
+    return Built(model, inputs, precision, quantization, quantized, assumed, stacks, experts)
 
 
 def example_for(example: Example, machine: Machine) -> tuple[Any, dict[str, str]]:

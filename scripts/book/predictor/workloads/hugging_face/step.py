@@ -7,10 +7,11 @@ from typing import Any
 
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
+from book.predictor.passes.quantize import unpacks
 from book.predictor.passes.shard import sharded
 from book.predictor.trace import Trace
 from book.predictor.workloads.choices import half_dtype, micro_batches
-from book.predictor.workloads.hugging_face.build import Built, build, chooses_for_experts
+from book.predictor.workloads.hugging_face.build import Built, build
 from book.predictor.workloads.hugging_face.configuration import (
     Configuration,
     building,
@@ -25,7 +26,6 @@ from book.predictor.workloads.sharded import in_float32
 
 MOST_KEPT = 12  # models and traces
 USUAL_RANK = 16
-FEW_TOKENS = 256  # beyond this, copying experts pays on no card
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,13 @@ class HuggingFaceStep:
             lambda: build(configuration, recipe, precision, quantization, machine),
         )
 
-    def is_card_specific(self, machine: Machine) -> bool:
-        """Then a trace holds for no other card, and two batches do not tell of a third."""
-        recipe = self.recipe
-        has_few = recipe.generate or (recipe.length or FEW_TOKENS) < FEW_TOKENS
-        if recipe.train or not has_few:
-            return False
-        return chooses_for_experts(self.built(machine).model)
+    def kernels(self, machine: Machine, batch: int) -> Hashable:
+        built, recipe = self.built(machine), self.recipe
+        experts = () if recipe.train else built.experts.on(machine, batch)
+        if not built.quantization:
+            return experts
+        lengths = [1] * bool(recipe.generate) + [t.shape[1] for t in built.texts]
+        return experts, *(unpacks(built.quantization.format, batch * n) for n in lengths)
 
     def trace(self, machine: Machine, batch: int | None = None) -> Trace:
         return self.shared_out(self.unshared(machine, batch), machine)
@@ -97,12 +97,12 @@ class HuggingFaceStep:
             built = self.built(machine)
             if self.recipe.devices == 1 or not built.precision.autocast:  # no dtype changes
                 recipe = replace(recipe, sharding=None)
-            key = (
-                recipe,
-                machine.generation,
-                self.is_card_specific(machine) and machine.bandwidth,
-            )
-            return self.keep(key, lambda: whole_trace(built, recipe, machine))
+
+            def key() -> Hashable:  # it is complete only after the model's first trace
+                return recipe, machine.generation, self.kernels(machine, recipe.batch)
+
+            trace = self.kept.get(key()) or whole_trace(built, recipe, machine)
+            return self.keep(key(), lambda: trace)
 
     def shared_out(self, trace: Trace, machine: Machine) -> Trace:
         built = self.built(machine)

@@ -47,7 +47,8 @@ def short_trace(built: Built, recipe: Recipe, machine: Machine) -> Trace:
             step = built.step(recipe, more_tokens)
         if recipe.sharding == "fsdp":
             step = step.changed(parameter_dtype=step.step.autocast)
-        return step.trace(machine)
+        with built.experts.noting(recipe.batch):
+            return step.trace(machine)
 
     def packed(trace: Trace) -> Trace:
         if not built.quantization:
