@@ -7,7 +7,7 @@ import pytest
 from book.project import PACKAGE
 from support import INDEX, python
 
-BASICS = {"console", "errors", "files", "project", "workshop"}
+BASICS = {"console", "errors", "files", "garbage", "project", "workshop"}
 STEPS = ["snippets", "measure", "records", "results", "pages", "site", "pdf"]
 
 

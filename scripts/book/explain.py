@@ -38,7 +38,7 @@ def explain(
     sharding   "ddp" (the default) or "fsdp"
     """
     # Imported here, because every `book` command imports this package and few need torch.
-    from book.predictor.garbage import no_full_collections
+    from book.garbage import no_full_collections
     from book.predictor.hardware.catalogue import find_machine
     from book.predictor.report import Report
     from book.predictor.workloads.module import module_step

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from book.errors import BookError
 from book.files import write_file
+from book.garbage import no_full_collections
 from book.pages.expansion import DirectiveExpander
 from book.pages.labs.links import notebook_path
 from book.pages.labs.notebooks import Notebook
@@ -20,7 +21,6 @@ from book.pages.source.page import Page, page_names
 from book.pages.source.slips import slips_in
 from book.pages.views.machine_view import SiteFiles, short_program_path, whole_program_path
 from book.pages.views.page_view import PageView
-from book.predictor.garbage import no_full_collections
 from book.project import LANGUAGES, Project
 from book.results.results import Results
 from book.snippets.index import SnippetIndex

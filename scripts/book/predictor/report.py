@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, replace
 
 from book.errors import unknown
+from book.garbage import no_full_collections
 from book.predictor.advice.prediction import Prediction
-from book.predictor.garbage import no_full_collections
 from book.predictor.render import display
 from book.predictor.render.outline import outline
 from book.project import LANGUAGES

@@ -21,7 +21,7 @@ MOST_PROCESSES, SECONDS_A_MODEL = 4, 600
 DECIDING = (
     *("trace.py", "capture/**/*", "workloads/*", "workloads/hugging_face/*", "passes/*"),
     *("pricing/*", "hardware/machine.py", "hardware/gpus.json", "render/words.py"),
-    *("render/outline.py", "advice/trust.py"),
+    *("render/outline.py", "advice/trust.py", "routing.py"),
 )
 
 

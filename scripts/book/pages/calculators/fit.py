@@ -10,7 +10,6 @@ from book.pages.calculators.words import INPUT_MESSAGES
 from book.pages.views.markup import escape, table, tag
 from book.pages.views.page_view import PageView
 from book.project import Words
-from book.will_it_fit.catalogue import NEW_TOKENS, RANK
 
 METHODS = ("full", "lora", "qlora", "generate")
 MARKS = {"fits": "✓", "tight": "≈", "no": "✗"}
@@ -80,8 +79,8 @@ def choices(view: PageView, models: Mapping[str, Any], cards: Mapping[str, str])
     folded = [
         field("checkpointing", {"0": label(view, "off"), "1": label(view, "on")}),
         field("gpus", {count: count for count in "1248"}),
-        field("rank", str(RANK)),
-        field("tokens", str(NEW_TOKENS)),
+        field("rank", "16"),
+        field("tokens", "256"),
     ]
     more = tag("summary", label(view, "more")) + tag("div", "".join(folded), class_="fields")
     fields = tag("div", "".join(usual), class_="fields") + tag("details", more)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
 
 from book.errors import BookError
+from book.garbage import no_full_collections
 from book.predictor.advice.prediction import Prediction
-from book.predictor.garbage import no_full_collections
 from book.predictor.hardware.machine import Machine
 from book.predictor.passes.interpolate import are_alike, interpolated
 from book.predictor.trace import Trace

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
+from book.garbage import no_full_collections
 from book.predictor.advice.batch import largest_batch
 from book.predictor.advice.jobs import Generation, Traffic, generation_of, traffic_of
 from book.predictor.advice.plan import Plan, plans_for
 from book.predictor.advice.remedies import Remedy, remedies_for
 from book.predictor.advice.transfers import Transfer, transfers_in
 from book.predictor.advice.trust import Trust, trust_in
-from book.predictor.garbage import no_full_collections
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.memory import verdict_on
 from book.predictor.pricing.timing import Time, times_of

@@ -145,13 +145,17 @@ def describe(thing: object) -> str:
     return f"a value of type {type(thing).__name__}"
 
 
+class NoGradient(BookError):
+    pass
+
+
 def checked_loss(loss: Any) -> Tensor:
     if not torch.is_tensor(loss) or loss.numel() != 1:
         raise BookError(
             f"`loss` must return a scalar tensor, such as a mean, but gave {describe(loss)}"
         )
     if not loss.requires_grad:
-        raise BookError("the loss depends on no parameter that requires a gradient")
+        raise NoGradient("the loss depends on no parameter that requires a gradient")
     return loss
 
 

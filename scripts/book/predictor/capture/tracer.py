@@ -10,9 +10,11 @@ from book.errors import BookError
 from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
 from book.predictor.capture.batching import Batch
+from book.predictor.capture.draws import Draws, heaviest
 from book.predictor.capture.failure import failure
 from book.predictor.capture.fake import MOST_COMPUTED, tensors_in
 from book.predictor.capture.guesses import Guesses, with_guesses
+from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import Recorder, TooLong
 from book.predictor.capture.session import recording
 from book.predictor.capture.step import Step, with_extras
@@ -72,7 +74,8 @@ def trace(
     accumulating: bool = False,
 ) -> Trace:
     """If `accumulating`, earlier micro-batches have left their gradients."""
-    return with_guesses(partial(trace_once, step, machine, resize, accumulating), step.known)
+    once = partial(trace_once, step, machine, resize, accumulating)
+    return heaviest(lambda draws: with_guesses(partial(once, draws), step.known), step.known)
 
 
 def trace_once(
@@ -80,9 +83,12 @@ def trace_once(
     machine: Machine,
     resize: tuple[Batch, int] | None,
     accumulating: bool,
+    draws: Draws,
     guesses: Guesses,
 ) -> Trace:
     recorder = Recorder(machine, guesses)
+    recorder.draws = draws
+    draws.counts.clear()  # those of an earlier guess
     recorder.adopt = stand_ins = StandIns(step, recorder, resize)
     recorder.shapes.seen = step.known.setdefault("shapes", {})
     recorder.shapes.bytes_left = MOST_COMPUTED
@@ -92,7 +98,7 @@ def trace_once(
         names = {id(module): name for name, module in modules.items()}
         labels = {key: name or MODEL for key, name in names.items()}
         try:
-            with recording(recorder, lambda module: labels.get(id(module))):
+            with recording(recorder, lambda m: labels.get(id(m))), patched(draws.patches()):
                 assumed = run_phases(step, recorder, accumulating)
         except BookError:
             raise

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from functools import partial
 
+from book.garbage import no_full_collections
 from book.predictor.advice.cards import Job, Row
-from book.predictor.garbage import no_full_collections
 from book.predictor.render import display
 from book.predictor.render.outline import Table
 from book.predictor.render.units import duration, number, size

@@ -70,6 +70,10 @@ WORDS = {
         "the batches differ, and this is the largest of {} updates",
     ),
     "assumed values": ("giá trị đọc tại {}", "values read at {}"),
+    "assumed draws": (
+        "số ngẫu nhiên tại {} rơi vào trường hợp nặng nhất",
+        "the heaviest case of the random numbers at {}",
+    ),
     "assumed choices": (
         "topk và argmax lần lượt chọn từng phương án",
         "topk and argmax choose each option in turn",

@@ -1,4 +1,4 @@
-"""A trace makes many small objects, and each full collection walks all of torch's as well."""
+"""Traces and pages are many small objects, and each full collection walks all of them."""
 
 import gc
 from collections.abc import Iterator

@@ -1,0 +1,73 @@
+"""A step that skips layers at random is priced for the draw that skips none."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from book import explain
+from book.predictor.hardware.catalogue import GPUS
+from book.predictor.report import Report
+from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
+
+
+class Dropping(nn.ModuleList):
+    def __init__(self, skips):
+        super().__init__(nn.Linear(64, 64) for _ in range(12))
+        self.skips = skips
+
+    def forward(self, x):
+        for layer in self:
+            x = x if self.skips() else layer(x)
+        return x
+
+
+def report_for(skips):
+    x = torch.ones(512, 64)
+    return explain(Dropping(skips), x, torch.mean, torch.optim.SGD, machine="t4")
+
+
+@pytest.mark.parametrize(
+    "skips",
+    [
+        lambda: random.random() < 0.4,
+        lambda: random.random() > 0.6,
+        lambda: random.uniform(2, 4) < 3,
+        lambda: np.random.rand() < 0.4,
+        lambda: np.random.uniform(0, 1) > 0.6,
+        lambda: torch.rand([]) < 0.4,
+        lambda: torch.rand(1, device="cuda").item() > 0.6,
+    ],
+)
+def test_the_step_that_runs_every_layer_decides(skips):
+    whole, report = report_for(lambda: False), report_for(skips)
+    assert report.product_flops == whole.product_flops
+    assert report.largest_batch == pytest.approx(whole.largest_batch, rel=0.001)
+    assert report.assumed["draws"] == f"test_draws.py:{skips.__code__.co_firstlineno}"
+    assert "random numbers at test_draws.py" in str(report)
+
+
+def test_a_draw_that_decides_nothing_is_not_listed():
+    assert "draws" not in report_for(lambda: random.random() > 2).assumed
+
+
+def test_a_loop_that_waits_for_a_draw_ends():
+    def skips():
+        while not 0.3 < random.random() < 0.7:
+            pass
+        return False
+
+    assert report_for(skips).peak_bytes == report_for(lambda: False).peak_bytes
+
+
+@pytest.mark.parametrize("settings", [{}, {"layerdrop": 0.5}])
+def test_a_librarys_layerdrop_skips_no_layer(settings):
+    pytest.importorskip("transformers")
+
+    def products(**more):
+        step = hugging_face_step({"model_type": "wav2vec2", **more}, Recipe(train=True))
+        return Report(step, GPUS["t4"], step.trace(GPUS["t4"])).product_flops
+
+    assert products(**settings) == products(layerdrop=0.0)
