@@ -210,3 +210,11 @@ def test_a_table_of_all_cards_takes_few_traces(kind, traces):
         card = row.report.machine
         alone = Report(step, card, step.trace(card)).largest_batch
         assert row.batch == pytest.approx(alone, rel=0.02)
+
+
+def test_no_line_is_drawn_through_the_smallest_batches():
+    model = {"model_type": "gpt2", "vocab_size": 256, "n_embd": 384, "n_layer": 2, "n_head": 6}
+    step, card = hugging_face_step(model, Recipe(train=True, length=1024)), GPUS["l4"]
+    shared = Interpolated(step)
+    for batch in (1, 2, 3, 200):
+        assert shared.trace(card, batch).live_bytes == step.trace(card, batch).live_bytes

@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from book import explain
+from book.errors import BookError
 from book.predictor.hardware.catalogue import GPUS
 from book.predictor.report import Report
 from book.predictor.workloads.hugging_face import Recipe, hugging_face_step
@@ -24,9 +25,9 @@ class Dropping(nn.ModuleList):
         return x
 
 
-def report_for(skips):
+def report_for(skips, kind=Dropping):
     x = torch.ones(512, 64)
-    return explain(Dropping(skips), x, torch.mean, torch.optim.SGD, machine="t4")
+    return explain(kind(skips), x, torch.mean, torch.optim.SGD, machine="t4")
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,40 @@ def test_the_step_that_runs_every_layer_decides(skips):
 
 def test_a_draw_that_decides_nothing_is_not_listed():
     assert "draws" not in report_for(lambda: random.random() > 2).assumed
+
+
+def test_a_draw_inside_another_is_tried_too():
+    def skips():
+        if random.random() < 0.5:
+            return random.random() > 0.5
+        return True
+
+    assert report_for(skips).product_flops == report_for(lambda: False).product_flops
+
+
+class Stacking(Dropping):
+    def forward(self, x):
+        return torch.stack([layer(x) for layer in self if not self.skips()])
+
+
+def test_a_model_need_not_work_with_every_layer_skipped():
+    whole, report = (report_for(f, Stacking) for f in (bool, lambda: random.random() > 0.9))
+    assert report.product_flops == whole.product_flops
+
+
+class Risky(Dropping):
+    def forward(self, x):
+        x = self[0](x)
+        return self.skips(self[1], x) if random.random() < 0.9 else x
+
+
+@pytest.mark.parametrize(
+    ("branch", "message"),
+    [(lambda f, x: f(x[x.sum(-1) > 0]), "needs the values"), (lambda f, x: f(x.T), "failed")],
+)
+def test_a_branch_that_cannot_be_traced_is_not_passed_over(branch, message):
+    with pytest.raises(BookError, match=message):
+        report_for(branch, Risky)
 
 
 def test_a_loop_that_waits_for_a_draw_ends():

@@ -13,6 +13,7 @@ from book.predictor.trace import Trace
 from book.predictor.workload import Workload
 
 REACH = 1000  # times the gap between two traced batches; further on, rounded sizes would show
+LEAST_ANCHOR = 10  # in smaller batches, a sum's buffer is still growing towards its limit
 
 
 @runtime_checkable
@@ -51,7 +52,8 @@ class Interpolated:
         # A batch of 1 is always contiguous, so it may take other operations than the next.
         for low in lower[:2] if size not in (1, self.batch) else ():
             share = (high - size) / (high - low)
-            if abs(share) <= REACH and are_alike(known[high], known[low]):
+            is_in_reach = abs(share) <= REACH and (size < high or high >= LEAST_ANCHOR)
+            if is_in_reach and are_alike(known[high], known[low]):
                 return interpolated(known[high], known[low], share, self.with_costs)
         trace = self.inner.trace(machine, batch)
         self.alike(machine, size)[size] = trace  # the first trace tells which choices there are

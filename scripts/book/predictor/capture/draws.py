@@ -7,9 +7,9 @@ gets the highest number and then the lowest, and keeps whichever makes the step 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
-from book.errors import BookError
 from book.predictor.capture.frames import Site, caller
 from book.predictor.capture.guesses import Failure
 from book.predictor.capture.patching import Patches
@@ -23,14 +23,14 @@ MOST_DRAWS = 1000  # on one line; after that it must be a loop that waits for a 
 
 @dataclass
 class Draws:
-    is_low: dict[Site, bool]
+    low: frozenset[Site] | None  # the lines that draw the lowest; None leaves all to chance
     counts: Counter[Site] = field(default_factory=Counter)
 
-    def instead_of(self, drawn: float, low: float = 0, high: float = 1) -> float:
+    def instead_of(self, drawn: float, start: float = 0, end: float = 1) -> float:
         self.counts[site := caller()] += 1
-        if self.counts[site] > MOST_DRAWS:
+        if self.low is None or self.counts[site] > MOST_DRAWS:
             return drawn
-        return low + (high - low) * (LOWEST if self.is_low.get(site) else 1 - LOWEST)
+        return start + (end - start) * (LOWEST if site in self.low else 1 - LOWEST)
 
     def patches(self) -> Patches:
         """The recorder does the same for `torch.rand`."""
@@ -44,34 +44,41 @@ class Draws:
         return dict.fromkeys([*names.split(), "numpy.random.rand"], uniform)
 
 
-def weight_of(outcome: Trace | BookError) -> tuple[int, int]:
-    if isinstance(outcome, BookError):
-        return 0, 0
-    return outcome.peak_bytes, sum(op.cost.flops for op in outcome.operations)
+def weight_of(trace: Trace | None) -> tuple[int, int]:
+    return (
+        (trace.peak_bytes, sum(op.cost.flops for op in trace.operations)) if trace else (0, 0)
+    )
 
 
 def heaviest(run: Callable[[Draws], Trace], known: dict[str, Any]) -> Trace:
     """`known` carries the choices over to the step's next trace."""
+    by_chance = cache(lambda: run(Draws(None)))
 
-    def attempt(draws: Draws) -> Trace | BookError:
+    def attempt(draws: Draws) -> Trace | None:
         try:
             return run(draws)
-        except NoGradient as error:  # perhaps since every layer was skipped
-            return error
-        except Failure as error:  # a model need not work with all of its layers skipped
-            if error.is_too_long or draws is first:
+        except (Failure, NoGradient) as error:
+            is_ours = isinstance(error, Failure) and (error.is_too_long or error.lacks_values)
+            if is_ours or not draws.counts:
                 raise
-            return error
+        by_chance()  # a model need not work with every layer skipped, but it must as a rule
+        return None
 
-    is_low, deciding = known.setdefault("is low", {}), known.setdefault("deciding", set())
-    best = attempt(first := Draws(is_low))
-    for site in [site for site in first.counts if site not in is_low][:MOST_LINES]:
-        other = attempt(Draws(is_low | {site: True}))
+    tried, deciding = known.setdefault("tried", set()), known.setdefault("deciding", set())
+    best = attempt(chosen := Draws(low := known.get("low", frozenset())))
+    # Each line, with the low draws that lead to it.
+    waiting = {site: low for site in chosen.counts if site not in tried}
+    while waiting and len(tried) < MOST_LINES:
+        tried.add(site := next(iter(waiting)))
+        lower = low | waiting.pop(site) | {site}
+        other = attempt(draws := Draws(lower))
+        waiting |= {s: lower for s in draws.counts if s not in tried and s not in waiting}
         if weight_of(other) != weight_of(best):
             deciding.add(site)
-        is_low[site] = weight_of(other) > weight_of(best)
-        best = other if is_low[site] else best
-    if isinstance(best, BookError):
-        raise best
-    lines = ", ".join(str(site) for site in first.counts if site in deciding)
+        if weight_of(other) > weight_of(best):
+            best, chosen, low = other, draws, lower
+    known["low"] = low
+    if best is None:
+        return by_chance()
+    lines = ", ".join(str(site) for site in chosen.counts if site in deciding)
     return replace(best, assumed=best.assumed | {"draws": lines}) if lines else best

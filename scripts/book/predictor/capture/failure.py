@@ -42,4 +42,5 @@ def failure(
         made = Failure(f"{place} failed: {str(error) or type(error).__name__}{quoted(site)}")
     made.is_check, made.products = is_check, products
     made.is_too_long = isinstance(error, TooLong)
+    made.lacks_values = isinstance(error, NeedsValues)
     return made

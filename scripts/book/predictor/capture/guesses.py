@@ -53,7 +53,7 @@ class Failure(BookError):
     """A trace that ended in an error."""
 
     is_check: bool  # Python code raised it, and not an operation that was given a wrong shape
-    is_too_long = False
+    is_too_long = lacks_values = False
     products = 0  # that had run by then, as a measure of how far the step got
 
 
