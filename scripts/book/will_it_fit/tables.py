@@ -99,9 +99,8 @@ class Tabulator:
         )
 
         def is_grouped(card: str, tokens: int) -> bool:
-            return any(
-                "grouped_mm" in op.name for op in layer.trace(GPUS[card], tokens).operations
-            )
+            layer.trace(GPUS[card])  # which finds what the library is asked
+            return layer.kernels(GPUS[card], tokens) == ("grouped_mm",)
 
         most = {card: next(n for n in count() if is_grouped(card, n + 1)) for card in CARDS}
         return {card: tokens for card, tokens in most.items() if tokens}

@@ -12,7 +12,7 @@ from book.predictor.advice.trust import HOSTS, kind_of_work
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.layouts import strides_for
 from book.predictor.pricing.timing import NO_KERNEL, Time, host_seconds, kernel_time, queued
-from book.predictor.routing import idle_experts
+from book.predictor.routing import reads_experts, with_experts_reached
 from book.predictor.trace import Cost, Operation, Tensor, Trace
 from book.will_it_fit.polynomials import (
     POWERS,
@@ -37,32 +37,12 @@ def layout_at(shapes: tuple[tuple[int, ...], ...], strides: tuple[int, ...], siz
     return shape, strides_for(shape, (shapes[0], strides))
 
 
-def idle_share(op: Operation) -> float:
-    """Of a product's experts, those that no token chose. It is no polynomial."""
-    if "grouped_mm" not in op.name:
-        return 0
-    rows, experts = (tensor.shape for tensor in op.reads[:2])
-    count = round(experts[0])
-    return idle_experts(rows, (count, *experts[1:])) / count
-
-
-def with_idle_experts(op: Operation, sign: int) -> Operation:
-    """Counted as if they ran (1), or left out again (-1). Off Hopper, each is a launch."""
-    if not (share := sign * idle_share(op)):
-        return op
-    experts, cost = op.reads[1], op.cost
-    launches = cost.launches + round(share * experts.shape[0]) * cost.waits
-    moved = cost.bytes + round(share * experts.bytes)
-    return replace(op, cost=replace(cost, bytes=moved, launches=launches))
-
-
 def work_of(versions: Versions) -> tuple[Polynomial, Polynomial]:
     """Its FLOP and its bytes, which most likely grow as its tensors do."""
     forms = zip(*(op.reads + op.writes for op in versions), strict=True)
     sizes = {tuple(form.elements for form in tensor) for tensor in forms}
     likely = frozenset().union(*(terms_in(fitted(each)) for each in sizes)) or OF_PARAMETERS
-    costs = [with_idle_experts(op, 1).cost for op in versions]
-    flops, moved = zip(*((cost.flops, cost.bytes) for cost in costs), strict=True)
+    flops, moved = zip(*((op.cost.flops, op.cost.bytes) for op in versions), strict=True)
     return fitted(flops, likely=likely), fitted(moved, likely=likely)
 
 
@@ -76,8 +56,9 @@ def resized(versions: Versions, work: tuple[Polynomial, Polynomial], size: Size)
     moved: Any = value_at(work[1], size)
     reads = tuple(map(tensor, *(version.reads for version in versions)))
     writes = tuple(map(tensor, *(version.writes for version in versions)))
-    cost = replace(versions[0].cost, flops=flops, bytes=moved)  # no expert is idle in the first
-    return with_idle_experts(replace(versions[0], cost=cost, reads=reads, writes=writes), -1)
+    cost = replace(versions[0].cost, flops=flops, bytes=moved)
+    op = replace(versions[0], cost=cost, reads=reads, writes=writes)
+    return with_experts_reached(op, versions[0]) if reads_experts(op) else op
 
 
 class Price(NamedTuple):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from book.predictor.pricing.layouts import Layout, strides_for
-from book.predictor.routing import idle_experts
-from book.predictor.trace import PACKED, Cost, Operation, Storage, Tensor, Trace
+from book.predictor.routing import reads_experts, with_experts_reached
+from book.predictor.trace import Cost, Operation, Storage, Tensor, Trace
 
 
 def are_alike(first: Trace, second: Trace) -> bool:
@@ -63,30 +63,3 @@ def interpolated(first: Trace, second: Trace, share: float, with_costs: bool = T
     operations = list(map(operation, first.operations, second.operations))
     storages = list(map(storage, first.storages, second.storages))
     return replace(first, operations=operations, storages=storages)
-
-
-def reads_experts(op: Operation) -> bool:
-    """Rows, by a matrix for each expert. A gradient of those matrices has two flat operands."""
-    if "grouped_mm" not in op.name or len(op.reads) < 3:
-        return False
-    rows, experts = op.reads[:2]
-    return len(rows.shape) == 2 and (len(experts.shape) == 3 or experts.dtype == PACKED)
-
-
-def with_experts_reached(op: Operation, traced: Operation) -> Operation:
-    """More rows reach more experts, but only until they reach all."""
-
-    def reached(op: Operation) -> int:
-        count = op.reads[2].shape[0]  # each has an offset
-        return count - idle_experts(op.reads[0].shape, (count, 1, 1))
-
-    def other_bytes(op: Operation) -> int:
-        return sum(t.bytes for t in (op.reads[0], *op.reads[2:], *op.writes))
-
-    share, experts = reached(op) / reached(traced), traced.reads[1]
-    moved = other_bytes(op) + round(share * (traced.cost.bytes - other_bytes(traced)))
-    launches = reached(op) if op.cost.waits else op.cost.launches
-    if experts.dtype == PACKED:  # it stands for what is unpacked
-        experts = experts._replace(shape=(round(share * experts.elements),), strides=(1,))
-    reads = op.reads[0], experts, *op.reads[2:]
-    return replace(op, cost=replace(op.cost, bytes=moved, launches=launches), reads=reads)

@@ -87,12 +87,29 @@ def properties_of(machine: Machine) -> SimpleNamespace:
     return properties
 
 
-def runtime(calls: Calls) -> Patches:
-    properties, ledger = properties_of(calls.recorder.machine), calls.recorder.ledger
-    major, total = properties.major, properties.total_memory
+def answer(value: Any) -> Any:
+    return lambda *_, **__: value
 
-    def answer(value: Any) -> Any:
-        return lambda *_, **__: value
+
+def description_of(machine: Machine) -> Patches:
+    """What needs no trace."""
+    card = properties_of(machine)
+
+    def is_bf16_supported(_: Any, including_emulation: bool = True) -> bool:
+        return including_emulation or card.major >= 8
+
+    return {
+        "torch.cuda.get_device_name": answer(card.name),
+        "torch.cuda.get_device_capability": answer((card.major, card.minor)),
+        "torch.cuda.get_device_properties": answer(card),
+        "torch.cuda.is_bf16_supported": is_bf16_supported,
+        "torch.cuda.is_current_stream_capturing": answer(False),
+    }
+
+
+def runtime(calls: Calls) -> Patches:
+    machine, ledger = calls.recorder.machine, calls.recorder.ledger
+    total = properties_of(machine).total_memory
 
     def allocated(*_: Any, **__: Any) -> int:
         return sum(entry.storage.bytes for entry in ledger.alive.values())
@@ -105,9 +122,6 @@ def runtime(calls: Calls) -> Patches:
             groups = group(lists, *args, **kwargs).items()
             return {(calls.device_of(g[0][0][0]), dtype): g for (_, dtype), g in groups}
 
-    def is_bf16_supported(_: Any, including_emulation: bool = True) -> bool:
-        return including_emulation or major >= 8
-
     def cuda_only(enable: Any, *args: Any) -> None:
         enable(*(("cpu", False) if args[0] == "cpu" else args))
 
@@ -119,12 +133,7 @@ def runtime(calls: Calls) -> Patches:
     cuda |= dict.fromkeys(["Stream", "Event", "stream", "device"], Stream) | {
         "current_device": answer(0),
         "default_stream": answer(Stream()),
-        "is_current_stream_capturing": answer(False),
-        "get_device_name": answer(properties.name),
-        "get_device_capability": answer((major, properties.minor)),
-        "get_device_properties": answer(properties),
         "mem_get_info": lambda *_, **__: (total - allocated(), total),
-        "is_bf16_supported": is_bf16_supported,
         "get_rng_state": lambda *_, **__: torch.get_rng_state(),
         "get_rng_state_all": lambda *_: [torch.get_rng_state()],
     }
@@ -135,6 +144,7 @@ def runtime(calls: Calls) -> Patches:
         **{f"torch.cuda.{key}": value for key, value in (both | cuda).items()},
         **{f"torch.cuda.random.{key}": cuda[key] for key in cuda if hasattr(RANDOM, key)},
         **{f"torch.accelerator.{key}": value for key, value in (both | accelerator).items()},
+        **description_of(machine),
         **early_autocast.patches(),
         internals.START_CUDA: answer(None),
         # It asks for devices both inside and outside C++, and would get two answers.

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from book.predictor.capture.cuda.runtime import forget_the_card, properties_of
-from book.predictor.capture.patching import Patches, home_of, patched
+from book.predictor.capture.cuda.runtime import description_of, forget_the_card
+from book.predictor.capture.patching import home_of, patched
 from book.predictor.capture.recorder import ACTIVE
 from book.predictor.hardware.machine import Machine
 
@@ -55,13 +55,7 @@ class ExpertChoices:
 
         if not (self.asked and machine.is_gpu):
             return ()
-        card = properties_of(machine)
-        patches: Patches = {
-            f"{LIBRARY}.get_device_type": lambda *_: "cuda",
-            "torch.cuda.get_device_properties": lambda *_: card,
-            "torch.cuda.get_device_capability": lambda *_: (card.major, card.minor),
-            "torch.cuda.is_current_stream_capturing": lambda *_: False,
-        }
+        patches = description_of(machine) | {f"{LIBRARY}.get_device_type": lambda *_: "cuda"}
         try:
             with patched(patches), torch.no_grad():
                 return tuple(map(answer, sorted(self.asked)))
