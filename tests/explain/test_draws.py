@@ -1,6 +1,7 @@
 """A step that skips layers at random is priced for the draw that skips none."""
 
 import random
+from random import random as chance
 
 import numpy as np
 import pytest
@@ -35,6 +36,7 @@ def report_for(skips, kind=Dropping):
     [
         lambda: random.random() < 0.4,
         lambda: random.random() > 0.6,
+        lambda: chance() < 0.4,
         lambda: random.uniform(2, 4) < 3,
         lambda: np.random.rand() < 0.4,
         lambda: np.random.uniform(0, 1) > 0.6,
@@ -48,6 +50,16 @@ def test_the_step_that_runs_every_layer_decides(skips):
     assert report.largest_batch == pytest.approx(whole.largest_batch, rel=0.001)
     assert report.assumed["draws"] == f"test_draws.py:{skips.__code__.co_firstlineno}"
     assert "random numbers at test_draws.py" in str(report)
+
+
+@pytest.mark.parametrize("skips", [lambda: chance() > 0.2, lambda: torch.rand([]) < 0.8])
+def test_a_real_run_draws_what_its_trace_did(skips):
+    def peak(skips):
+        x = torch.ones(512, 64)
+        report = explain(Dropping(skips), x, torch.mean, machine="cpu", measure=True)
+        return report.measured.peak_bytes
+
+    assert peak(skips) == pytest.approx(peak(lambda: False), rel=0.01)
 
 
 def test_a_draw_that_decides_nothing_is_not_listed():

@@ -117,6 +117,53 @@ shutil.copy("train.py", "copy.py"), os.replace("copy.py", "best.pt"), os.remove(
     assert run(writes + LOOP).product_flops == 2 * 2 * 8 * 256 * 256
 
 
+def test_lazy_layers_cost_what_ordinary_ones_do(run):
+    script = """
+from torch import nn
+model = nn.Sequential(nn.LazyLinear(4096), nn.LazyBatchNorm1d(), nn.LazyLinear(10)).cuda()
+optimizer = torch.optim.Adam(model.parameters())
+while True:
+    model(torch.ones(64, 1024).cuda()).sum().backward()
+    optimizer.step(), optimizer.zero_grad()
+"""
+    model = nn.Sequential(nn.Linear(1024, 4096), nn.BatchNorm1d(4096), nn.Linear(4096, 10))
+    step = explain(model, torch.ones(64, 1024), torch.sum, torch.optim.Adam, machine="t4")
+    report = run(script)
+    assert report.product_flops == step.product_flops
+    assert report.peak_bytes == pytest.approx(step.peak_bytes, rel=0.01)
+
+
+DROPPING = """
+import random
+class Net(torch.nn.ModuleList):
+    def forward(self, x):
+        for layer in self:
+            x = x if SKIPS else layer(x)
+        return FINALLY
+random.seed(0)
+assert 20 < sum(random.random() < 0.5 for _ in range(100)) < 80
+model = Net(torch.nn.Linear(64, 64) for _ in range(12)).cuda()
+optimizer = torch.optim.SGD(model.parameters())
+while True:
+    model(torch.ones(8, 64).cuda()).sum().backward()
+    optimizer.step()
+"""
+
+
+@pytest.mark.parametrize(
+    ("skips", "last", "layers"),
+    [
+        ("torch.rand([]) < 0.5", "x", 12),
+        ("random.random() > 0.5", "x", 12),  # the first draws leave nothing to train
+        ("random.random() > 0.5", "self[0](x)", 13),
+    ],
+)
+def test_the_update_that_skips_no_layer_decides(run, skips, last, layers):
+    report = run(DROPPING.replace("SKIPS", skips).replace("FINALLY", last))
+    assert report.product_flops == 2 * 8 * 64 * 64 * (3 * layers - 1)
+    assert report.assumed["draws"] == "train.py:7"
+
+
 BRANCHING = """
 class Net(torch.nn.Linear):
     def forward(self, x):
@@ -139,7 +186,6 @@ while True:
         ("raise SystemExit('no such folder')", "status 1 .*\n  no such folder"),
         ("x = 1\nx.y", r"failed: .*no attribute 'y'\n.*line 3: x.y"),
         (BRANCHING, r"needs the values .*\n.*line 6"),
-        ("torch.nn.LazyLinear(3).cuda()", "LazyLinear cannot be traced"),
     ],
 )
 def test_a_script_without_a_steady_update_gets_a_message(run, script, message):

@@ -8,17 +8,40 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
+from book.errors import BookError
 from book.predictor.capture.frames import Site, caller
-from book.predictor.capture.guesses import Failure
+from book.predictor.capture.guesses import Failure, NoGradient
 from book.predictor.capture.patching import Patches
-from book.predictor.capture.step import NoGradient
 from book.predictor.trace import Trace
 
 LOWEST = 1e-6
 MOST_LINES = 8  # each costs a trace
 MOST_DRAWS = 1000  # on one line; after that it must be a loop that waits for a lucky one
+ONE_NUMBER = (), (1,)  # the shapes of `torch.rand` that count as a draw
+DRAWERS = ["random.random", "random.uniform"]
+DRAWERS += ["numpy.random.random", "numpy.random.uniform", "numpy.random.rand"]
+
+
+def by_name(name: str) -> Callable[..., Any]:
+    return lambda *args, **kwargs: resolve_name(name)(*args, **kwargs)
+
+
+# After `from random import random`, a step holds the function itself, which no patch reaches.
+LOOKED_UP_LATE = {id(resolve_name(name)): by_name(name) for name in DRAWERS}
+
+
+def drawing(instead_of: Callable[..., float]) -> Patches:
+    """The recorder does the same for `torch.rand`."""
+
+    def uniform(draw: Any, *args: Any, **kwargs: Any) -> Any:
+        drawn = draw(*args, **kwargs)
+        is_one = isinstance(drawn, float) and not kwargs and None not in args
+        return instead_of(drawn, *args) if is_one else drawn
+
+    return dict.fromkeys(DRAWERS, uniform)
 
 
 @dataclass
@@ -32,17 +55,6 @@ class Draws:
             return drawn
         return start + (end - start) * (LOWEST if site in self.low else 1 - LOWEST)
 
-    def patches(self) -> Patches:
-        """The recorder does the same for `torch.rand`."""
-
-        def uniform(draw: Any, *args: Any, **kwargs: Any) -> Any:
-            drawn = draw(*args, **kwargs)
-            is_one = isinstance(drawn, float) and not kwargs and None not in args
-            return self.instead_of(drawn, *args) if is_one else drawn
-
-        names = "random.random random.uniform numpy.random.random numpy.random.uniform"
-        return dict.fromkeys([*names.split(), "numpy.random.rand"], uniform)
-
 
 def weight_of(trace: Trace | None) -> tuple[int, int]:
     return (
@@ -50,35 +62,59 @@ def weight_of(trace: Trace | None) -> tuple[int, int]:
     )
 
 
+class Search:
+    """Asks for a trace with `next_draws`, until there are none. `known` carries its choices
+    over to the step's next search."""
+
+    def __init__(self, known: dict[str, Any]) -> None:
+        self.known, self.tried = known, known.setdefault("tried", set())
+        self.deciding = known.setdefault("deciding", set())
+        self.chosen = Draws(known.setdefault("low", frozenset()))
+        self.next_draws: Draws | None = self.chosen
+        self.best: Trace | None = None
+        self.site: Site | None = None  # that is being tried
+        self.waiting: dict[Site, frozenset[Site]] = {}  # with the low draws that lead to each
+
+    def judge(self, draws: Draws, trace: Trace | None) -> None:
+        """`trace` is None if the step does not work with those draws."""
+        if self.site and weight_of(trace) != weight_of(self.best):
+            self.deciding.add(self.site)
+        if weight_of(trace) > weight_of(self.best):
+            self.best, self.chosen, self.known["low"] = trace, draws, draws.low
+        for site in draws.counts:
+            if site not in self.tried:
+                self.waiting.setdefault(site, draws.low or frozenset())
+        self.next_draws = None
+        if self.waiting and len(self.tried) < MOST_LINES:
+            self.site = site = next(iter(self.waiting))
+            self.tried.add(site)
+            self.next_draws = Draws(self.waiting.pop(site).union(self.chosen.low or (), [site]))
+
+    def result(self) -> Trace | None:
+        best = self.best
+        lines = ", ".join(str(site) for site in self.chosen.counts if site in self.deciding)
+        return (
+            replace(best, assumed=best.assumed | {"draws": lines}) if best and lines else best
+        )
+
+
+def may_be_the_draws_fault(error: BaseException, draws: Draws) -> bool:
+    """A model need not work with every layer skipped."""
+    is_the_models = isinstance(error, Failure) and not (error.is_too_long or error.lacks_values)
+    return (is_the_models or isinstance(error, NoGradient)) and bool(draws.counts)
+
+
 def heaviest(run: Callable[[Draws], Trace], known: dict[str, Any]) -> Trace:
-    """`known` carries the choices over to the step's next trace."""
-    by_chance = cache(lambda: run(Draws(None)))
-
-    def attempt(draws: Draws) -> Trace | None:
+    by_chance, search = cache(lambda: run(Draws(None))), Search(known)
+    while draws := search.next_draws:
         try:
-            return run(draws)
-        except (Failure, NoGradient) as error:
-            is_ours = isinstance(error, Failure) and (error.is_too_long or error.lacks_values)
-            if is_ours or not draws.counts:
+            trace = run(draws)
+        except BookError as error:
+            if not may_be_the_draws_fault(error, draws):
                 raise
-        by_chance()  # a model need not work with every layer skipped, but it must as a rule
-        return None
-
-    tried, deciding = known.setdefault("tried", set()), known.setdefault("deciding", set())
-    best = attempt(chosen := Draws(low := known.get("low", frozenset())))
-    # Each line, with the low draws that lead to it.
-    waiting = {site: low for site in chosen.counts if site not in tried}
-    while waiting and len(tried) < MOST_LINES:
-        tried.add(site := next(iter(waiting)))
-        lower = low | waiting.pop(site) | {site}
-        other = attempt(draws := Draws(lower))
-        waiting |= {s: lower for s in draws.counts if s not in tried and s not in waiting}
-        if weight_of(other) != weight_of(best):
-            deciding.add(site)
-        if weight_of(other) > weight_of(best):
-            best, chosen, low = other, draws, lower
-    known["low"] = low
-    if best is None:
-        return by_chance()
-    lines = ", ".join(str(site) for site in chosen.counts if site in deciding)
-    return replace(best, assumed=best.assumed | {"draws": lines}) if lines else best
+            by_chance()  # but it must work as a rule
+            trace = None
+        search.judge(draws, trace)
+    if not search.best:
+        known["low"] = None
+    return search.result() or by_chance()

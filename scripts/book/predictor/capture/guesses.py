@@ -57,6 +57,10 @@ class Failure(BookError):
     products = 0  # that had run by then, as a measure of how far the step got
 
 
+class NoGradient(BookError):
+    pass
+
+
 @dataclass
 class Guesses:
     flipped: frozenset[Site] = frozenset()  # where the likely value failed a check

@@ -23,6 +23,7 @@ import torch
 from torch import Tensor, nn
 
 from book.predictor.capture import internals
+from book.predictor.capture.draws import LOOKED_UP_LATE
 from book.predictor.capture.frames import owner_of
 from book.predictor.capture.settings import CACHED
 
@@ -229,7 +230,7 @@ class Snapshot:
                 return made.setdefault(id(thing), fresh(thing.__wrapped__))
             if issubclass(kind, io.IOBase) and not thing.closed and thing.writable():
                 return io.StringIO() if issubclass(kind, io.TextIOBase) else io.BytesIO()
-            return thing
+            return LOOKED_UP_LATE.get(id(thing), thing)
 
         filled = filter(None, self.empty)  # since the walk
         places = self.places + [(items_of(each, type(each)), []) for each in filled]

@@ -14,7 +14,7 @@ from book.predictor import trace
 from book.predictor.capture import cpu, frames, internals
 from book.predictor.capture.costs import VIEW, allows_tf32, cost_of
 from book.predictor.capture.cuda import habits
-from book.predictor.capture.draws import Draws
+from book.predictor.capture.draws import ONE_NUMBER, Draws
 from book.predictor.capture.fake import Shapes, map_tensors, tensors_in
 from book.predictor.capture.guesses import Belief, Guesses, belief_after
 from book.predictor.capture.internals import FakeTensor, Op, Schema, fake_like
@@ -49,7 +49,7 @@ class Recorder(internals.DispatchMode):
         self.machine, self.guesses, self.shapes = machine, guesses, Shapes()
         self.ledger = Ledger(rounding=512 if machine.is_gpu else 1)
         self.adopt: Callable[[Tensor], Tensor] = self.as_data  # for a tensor from before
-        self.draws: Draws | None = None  # a script draws for real
+        self.draws = Draws(None)
         self.operations: list[Operation] = []
         self.phase: str | None = None  # nothing is recorded between phases
         self.on_host: bool | None = None  # where the running call puts its results, if known
@@ -130,13 +130,16 @@ class Recorder(internals.DispatchMode):
             if name == "index":
                 self.assume_none_is_padding(args[1])
             result = self.shapes.run(schema, args, kwargs, inputs, is_data)
-            is_one_draw = name == "rand" and result.shape in ((), (1,))
-            if self.draws and is_one_draw and self.shapes.has_values(result):
-                result.fill_(self.draws.instead_of(result.item()))
+            is_one_draw = name == "rand" and result.shape in ONE_NUMBER
+            if is_one_draw and self.shapes.has_values(result):
+                result.fill_(self.instead_of(result.item()))
             if name == "mkldnn_rnn_layer" and self.is_training:
                 result = (*result[:3], fake_like(cpu.lstm_workspace(args[0], args[10])))
             self.record(schema, args, kwargs, inputs, result, on_host)
         return result
+
+    def instead_of(self, drawn: float, *ends: float) -> float:
+        return self.draws.instead_of(drawn, *ends)
 
     def assume_none_is_padding(self, indices: list[Tensor | None]) -> None:
         """A library that picks examples or tokens by a mask is dropping padding, such as blank

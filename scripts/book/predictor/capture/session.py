@@ -11,6 +11,7 @@ from book.predictor.capture import internals, rules
 from book.predictor.capture.calls import Calls
 from book.predictor.capture.cuda.autocast import NARROWED
 from book.predictor.capture.cuda.runtime import forget_the_card, runtime
+from book.predictor.capture.draws import drawing
 from book.predictor.capture.frames import owner_of, running
 from book.predictor.capture.patching import Patches, patched
 from book.predictor.capture.recorder import ACTIVE, Recorder
@@ -43,6 +44,7 @@ def recording(
         internals.MODULE_CALL: call_module,
         internals.COMPILED_CALL: call_compiled,
         "torch.overrides.has_torch_function": lambda *_: False,  # as the fast path asks
+        **drawing(recorder.instead_of),
     }
     rules.install()
     forget_the_card()

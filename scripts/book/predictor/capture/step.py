@@ -14,6 +14,7 @@ from book.errors import BookError
 from book.predictor.capture import internals, settings
 from book.predictor.capture.fake import is_small
 from book.predictor.capture.files import files_kept
+from book.predictor.capture.guesses import NoGradient
 from book.predictor.capture.patching import patched
 from book.predictor.capture.reachable import Snapshot
 
@@ -143,10 +144,6 @@ def describe(thing: object) -> str:
     if isinstance(thing, Tensor):
         return f"a tensor of shape {list(thing.shape)}"
     return f"a value of type {type(thing).__name__}"
-
-
-class NoGradient(BookError):
-    pass
 
 
 def checked_loss(loss: Any) -> Tensor:

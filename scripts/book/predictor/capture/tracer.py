@@ -14,7 +14,6 @@ from book.predictor.capture.draws import Draws, heaviest
 from book.predictor.capture.failure import failure
 from book.predictor.capture.fake import MOST_COMPUTED, tensors_in
 from book.predictor.capture.guesses import Guesses, with_guesses
-from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import Recorder, TooLong
 from book.predictor.capture.session import recording
 from book.predictor.capture.step import Step, with_extras
@@ -98,7 +97,7 @@ def trace_once(
         names = {id(module): name for name, module in modules.items()}
         labels = {key: name or MODEL for key, name in names.items()}
         try:
-            with recording(recorder, lambda m: labels.get(id(m))), patched(draws.patches()):
+            with recording(recorder, lambda m: labels.get(id(m))):
                 assumed = run_phases(step, recorder, accumulating)
         except BookError:
             raise

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import accumulate
+from random import Random
 from statistics import median
 from typing import Any
 
@@ -14,8 +15,10 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from book.errors import BookError
 from book.predictor.advice.prediction import Comparison
+from book.predictor.capture.draws import ONE_NUMBER, Draws, drawing
 from book.predictor.capture.fake import map_tensors
 from book.predictor.capture.internals import cpu_allocations, tree_leaves
+from book.predictor.capture.patching import Patches, patched
 from book.predictor.capture.step import with_extras
 from book.predictor.hardware.catalogue import find_machine
 from book.predictor.hardware.machine import Machine
@@ -83,14 +86,25 @@ class RealCopies(TorchFunctionMode):
         return function(*args, **kwargs)
 
 
+def real_draws(draws: Draws) -> Patches:
+    def rand(draw: Any, *args: Any, **kwargs: Any) -> Tensor:
+        drawn = draw(*args, **kwargs)
+        return drawn.fill_(draws.instead_of(random())) if drawn.shape in ONE_NUMBER else drawn
+
+    random = Random(0).random  # reading the tensor's own would wait for the device
+    return drawing(draws.instead_of) | {"torch.rand": rand}
+
+
 def measure(workload: ModuleStep, device: str, runs: int = 5) -> tuple[float, int]:
     """The seconds and the peak bytes of a step that has been traced."""
     step = workload.step
     copies = RealCopies(step.templates, device)
-    with step.isolated(device, copies.of):
+    draws = Draws(step.known["low"])  # as in the trace
+    with step.isolated(device, copies.of), patched(real_draws(draws)):
         optimizer = step.new_optimizer()
 
         def work(is_first: bool = False) -> None:
+            draws.counts.clear()
             # A mode is slow, and changes torch's path, so it stays only if it has a job.
             with copies if is_first or copies.is_needed else nullcontext():
                 for _ in range(workload.accumulate):

@@ -134,8 +134,6 @@ def config_of(configuration: Configuration) -> Any:
         raise unknown("model_type", kind, transformers.CONFIG_MAPPING.keys())
     for part in (settings, *filter(lambda value: isinstance(value, dict), settings.values())):
         part.pop("quantization_config", None)  # a pass applies it, without its library
-        for key in [key for key in part if key.endswith("layerdrop")]:
-            part[key] = 0.0  # so that a real run, like a trace, skips no layer
     return transformers.CONFIG_MAPPING[kind].from_dict(settings)
 
 

@@ -20,7 +20,7 @@ from book.predictor.trace import Trace
 from book.project import PACKAGE
 
 PATIENCE_SECONDS = 120  # for each update
-RUNS = 3  # it is run again only when a value that we assumed has stopped it
+RUNS = 3  # again only when a value that we assumed, or a number that we drew, has stopped it
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,20 @@ class ScriptStep:
         return iter(())
 
     def traced(self, machine: Machine) -> Trace:
-        job: dict[str, Any] = {"argv": self.argv, "machine": asdict(machine), "flipped": []}
+        job: dict[str, Any] = {"argv": self.argv, "machine": asdict(machine)}
+        job |= {"patience": self.patience, "flipped": [], "low": []}
         errors = []
         for _ in range(RUNS):
-            answer = run_child(job | {"patience": self.patience})
+            answer = run_child(job)
             if "trace" in answer:
                 return Trace.from_json(answer["trace"])
             errors.append(answer["error"])
-            if not answer.get("check") or answer["check"] in job["flipped"]:
+            if answer.get("check") and answer["check"] not in job["flipped"]:
+                job["flipped"].append(answer["check"])
+            elif answer.get("low") and not job["low"]:
+                job["low"] = answer["low"]
+            else:
                 break
-            job["flipped"].append(answer["check"])
         raise BookError(errors[0])
 
 

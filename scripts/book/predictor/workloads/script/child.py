@@ -10,10 +10,11 @@ from typing import Any, NoReturn
 
 from book.errors import BookError
 from book.predictor.capture import internals
+from book.predictor.capture.draws import Search, may_be_the_draws_fault
 from book.predictor.capture.failure import failure
 from book.predictor.capture.files import Overlay
 from book.predictor.capture.frames import Site
-from book.predictor.capture.guesses import Guesses
+from book.predictor.capture.guesses import Failure, Guesses
 from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import TooLong
 from book.predictor.capture.session import recording
@@ -40,6 +41,11 @@ def main(scratch: Path) -> None:
         (scratch / "answer.json").write_text(json.dumps(fields))
         os._exit(0)  # no `finally` or `atexit` of the script's may save or upload a model
 
+    def answer_with_heaviest() -> None:
+        if trace := search.result():
+            trace.assumed["script"] = script.name
+            answer(trace=trace.to_json())
+
     def after_update(is_last_chance: bool = False) -> None:
         try:
             with internals.no_function_modes():
@@ -47,12 +53,21 @@ def main(scratch: Path) -> None:
         except BookError as refusal:
             answer(error=str(refusal))
         if steady:
-            steady.assumed["script"] = script.name
-            answer(trace=steady.to_json())
+            search.judge(watcher.draws, steady)
+            if is_last_chance or not search.next_draws:
+                answer_with_heaviest()
+            watcher.begin_again(search.next_draws or watcher.draws)
+        if not is_last_chance:
+            watcher.draws.counts.clear()
         faulthandler.dump_traceback_later(job["patience"], exit=True, file=2)
 
-    guesses = Guesses(frozenset(Site(*site) for site in job["flipped"]))
+    flipped, low = (frozenset(Site(*site) for site in job[key]) for key in ("flipped", "low"))
+    guesses, search = (
+        Guesses(flipped),
+        Search({"low": low, "tried": {*low}, "deciding": {*low}}),
+    )
     watcher = Watcher(Machine(**job["machine"]), guesses, after_update)
+    watcher.draws = search.chosen
     writable = scratch, downloads(scratch)
     landlock.write_only_in(writable)
     sys.path.insert(0, str(script.resolve().parent))
@@ -69,15 +84,23 @@ def main(scratch: Path) -> None:
         except (Exception, TooLong, SystemExit) as raised:
             error = None if isinstance(raised, SystemExit) and not raised.code else raised
         after_update(is_last_chance=True)
+    if error is None or isinstance(error, SystemExit):
+        answer_with_heaviest()
     if isinstance(error, SystemExit):
         raise error  # such as argparse's, which has printed why
-    if isinstance(error, BookError):
+    if error is None:
+        error = Failure(f"{script} ended {watcher.progress()}")
+    elif isinstance(error, BookError):
         answer(error=str(error))
-    message = f"{script} ended {watcher.progress()}"
-    if error:
-        message = str(failure(error, str(script), watcher.models.names))
+    else:
+        error = failure(error, str(script), watcher.models.names)
+    if is_the_draws := may_be_the_draws_fault(error, watcher.draws):
+        search.judge(watcher.draws, None)
+    if is_the_draws or not watcher.draws.counts:
+        answer_with_heaviest()
     is_recent = guesses.reads and watcher.ledger.now - guesses.reads[-1].moment < 16
-    answer(error=message, check=guesses.last_check() if is_recent else None)
+    check = guesses.last_check() if is_recent else None
+    answer(error=str(error), check=check, low=list(watcher.draws.counts) * is_the_draws)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ from torch import Tensor, nn
 
 from book.errors import BookError
 from book.predictor.capture import internals
-from book.predictor.capture.patching import Patches
+from book.predictor.capture.patching import Patches, home_of
 from book.predictor.capture.recorder import Recorder
+
+LAZY = "torch.nn.parameter.UninitializedTensorMixin"
 
 
 def from_configuration(
@@ -107,20 +109,26 @@ def patches(recorder: Recorder) -> Patches:
             "torch.distributed cannot be traced: run the script as it would run on one GPU"
         )
 
-    def refuse_lazy(_: Any, module: nn.Module, *__: Any, **___: Any) -> None:
-        raise BookError(
-            f"a script's {type(module).__name__} cannot be traced: "
-            "use the ordinary layer, with the size of its input"
-        )
+    def materialize(
+        _: Any, lazy: Any, shape: Any, device: Any = None, dtype: Any = None
+    ) -> None:
+        """It stays the same object, which an optimizer may already hold."""
+        made = torch.empty(shape, device=device or lazy.device, dtype=dtype or lazy.dtype)
+        if isinstance(lazy, nn.Parameter):
+            made = nn.Parameter(made, lazy.requires_grad)
+        with internals.unobserved():
+            torch.utils.swap_tensors(lazy, made)
 
     # transformers is slow to import, so its class is changed if and when a script defines it.
     nn.Module.__init_subclass__ = classmethod(new_class)  # type: ignore[assignment,method-assign]
+    lazy = home_of(LAZY)
+    del lazy.__torch_function__, lazy.shape  # they refuse what a trace asks of every tensor
     found: Patches = {
         "torch.nn.Parameter.__new__": new_parameter,
         "torch.utils.data.DataLoader.__iter__": start_loader,
         "torch.UntypedStorage.data_ptr": address,
         "torch.nn.DataParallel.forward": on_one_gpu,
-        "torch.nn.modules.lazy.LazyModuleMixin.__init__": refuse_lazy,
+        f"{LAZY}.materialize": materialize,
         "torch.save": save,
         "torch.load": load,
         "torch.distributed.init_process_group": refuse_processes,

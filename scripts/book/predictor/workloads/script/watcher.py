@@ -15,6 +15,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 from book.errors import BookError
 from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
+from book.predictor.capture.draws import Draws
 from book.predictor.capture.guesses import PROBES, Guesses, first_difference, needs_values
 from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import Recorder
@@ -69,6 +70,16 @@ class Watcher(Recorder):
         if not self.modules:
             self.guesses.reads[count] = self.guesses.reads[count]._replace(is_doubted=False)
         return value
+
+    def instead_of(self, drawn: float, *ends: float) -> float:
+        """Only in a model that is training: a draw elsewhere may split or shuffle the data."""
+        is_chosen = self.stretches and self.phase and self.modules
+        return super().instead_of(drawn, *ends) if is_chosen else drawn
+
+    def begin_again(self, draws: Draws) -> None:
+        """To find the steady update with those draws."""
+        self.draws, self.unprobed, self.first_update = draws, None, time.monotonic()
+        del self.stretches[:-1]
 
     @contextmanager
     def watching(self) -> Iterator[None]:
