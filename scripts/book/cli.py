@@ -1,6 +1,7 @@
 """The `book` command."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -104,6 +105,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with signals_as_interruptions():
             run(args)
+    except BrokenPipeError:  # as under `| head`; Python would flush again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except (BookError, OSError) as error:
         print_message(f"error: {error}", to_stderr=True)
         return 1
