@@ -127,6 +127,45 @@ def test_a_module_gets_code():
     assert "torch.float16" in plan.instructions[0] and "batch.chunk(" in plan.instructions[-1]
 
 
+@pytest.mark.parametrize(
+    ("norm", "loss", "change"),
+    [
+        (torch.nn.InstanceNorm1d(64), torch.mean, ""),
+        (torch.nn.BatchNorm1d(64).eval(), torch.mean, ""),
+        (torch.nn.BatchNorm1d(64), torch.mean, "parts"),
+        (torch.nn.Identity(), lambda y: (y[:, 0] @ y[:, 1].T).mean(), "parts"),
+    ],
+)
+def test_a_plan_keeps_the_optimizer_and_says_when_parts_change_the_result(norm, loss, change):
+    model = torch.nn.Sequential(torch.nn.Linear(8, 2**18), norm, torch.nn.GELU())
+    report = explain(model, torch.ones(512, 64, 8), loss, torch.optim.SGD, machine="t4")
+    (plan,) = report.plans
+    assert plan.change == change and "batch.chunk(" in plan.instructions[-1]
+    assert "torch.optim.SGD(" in plan.instructions[1]
+    assert ("only the rounding" in str(report)) == (not change)
+
+
+def test_a_model_with_no_layers_to_adapt_gets_its_other_plans(run_explain):
+    resnet = {"model_type": "resnet", "depths": [1, 1], "hidden_sizes": [256, 512]}
+    found = run_explain(resnet, "--train --batch 2048 --machine t4 --json")
+    assert [plan["change"] for plan in found["plans"]] == ["parts"]
+
+
+def test_experts_that_nf4_passes_over_are_named_and_int4_is_offered(run_explain):
+    experts = {"model_type": "mixtral", "dtype": "bfloat16", "num_hidden_layers": 6}
+    found = run_explain(experts, "--quantize nf4 --machine t4 --json")
+    assert found["verdict"] == "no" and "unquantized" in found["assumed"]
+    assert found["plans"][0]["instructions"][0].endswith("--quantize int4")
+
+
+def test_an_image_may_be_larger_than_the_configurations(run_explain):
+    vit = {"model_type": "vit", "num_hidden_layers": 1}
+    small, large = (
+        run_explain(vit, f"--image-size {n} --machine t4 --json") for n in (224, 448)
+    )
+    assert 4 < large["product_flops"] / small["product_flops"] < 5
+
+
 def test_the_table_follows_each_cards_way_of_running_experts():
     experts = {"model_type": "mixtral", "dtype": "bfloat16", "num_hidden_layers": 1}
     experts |= {"vocab_size": 512}

@@ -49,7 +49,7 @@ def test_the_step_that_runs_every_layer_decides(skips):
     assert report.product_flops == whole.product_flops
     assert report.largest_batch == pytest.approx(whole.largest_batch, rel=0.001)
     assert report.assumed["draws"] == f"test_draws.py:{skips.__code__.co_firstlineno}"
-    assert "random numbers at test_draws.py" in str(report)
+    assert "heavier branch at test_draws.py" in str(report)
 
 
 @pytest.mark.parametrize("skips", [lambda: chance() > 0.2, lambda: torch.rand([]) < 0.8])

@@ -122,6 +122,38 @@ def test_a_value_for_a_log_or_a_check_is_assumed_and_listed(read):
     assert any(op.cost.waits for op in report.trace.operations)
 
 
+def test_numbers_that_a_mask_picks_are_all_kept_and_listed():
+    def forward(layer, x):
+        losses = layer(x).sum(-1)
+        return losses[losses > 0].exp()
+
+    report = trained(Net(forward), torch.ones(8, 64))
+    (exp,) = [op for op in report.trace.operations if op.name == "exp"]
+    assert exp.writes[0].shape == (8,) and "test_guessing.py:" in report.assumed["selections"]
+
+
+def test_integers_on_meta_never_make_a_step_lighter():
+    class Packing(nn.LSTM):
+        def forward(self, x, lengths):
+            packed = nn.utils.rnn.pack_padded_sequence(x, lengths.cpu(), True, False)
+            return super().forward(packed)[1][0]
+
+    x, lengths = torch.ones(4, 50, 64), torch.full([4], 50)
+    real, meta = (trained(Packing(64, 64), (x, n)) for n in (lengths, lengths.to("meta")))
+    assert (meta.flops, meta.peak_bytes) == (real.flops, real.peak_bytes)
+    assert "lengths" in meta.assumed and "lengths" not in real.assumed
+    assert "ones" in trained(Net(lambda f, x, n: f(x[n > 0])), (x, lengths.to("meta"))).assumed
+    with pytest.raises(BookError, match="Pass those inputs as real tensors"):
+        trained(Net(lambda f, x, n: f(x[n == 50])), (x, lengths.to("meta")))
+
+
+def test_the_largest_batch_is_found_where_memory_grows_with_its_square():
+    model = Net(lambda f, x: (f(x) @ f(x).T).logsumexp(-1))
+    largest = trained(model, torch.ones(256, 64)).largest_batch
+    sizes = largest, round(1.02 * largest)
+    assert [trained(model, torch.empty(n, 64, device="meta")).fits for n in sizes] == [1, 0]
+
+
 def test_a_loss_whose_lengths_are_known_needs_no_values():
     def loss(y):
         lengths = torch.full([4], 50), torch.full([4], 10)

@@ -164,6 +164,44 @@ def test_the_update_that_skips_no_layer_decides(run, skips, last, layers):
     assert report.assumed["draws"] == "train.py:7"
 
 
+def test_a_loops_heavier_branch_its_frozen_weights_and_what_it_keeps(run):
+    script = """
+model, kept = torch.nn.Linear(64, 2**16).cuda(), []
+model.bias.requires_grad_(False)
+optimizer, x = torch.optim.SGD(model.parameters()), torch.ones(512, 64).cuda()
+while True:
+    loss = (y := model(x)).sum()
+    if loss < 1e-3:
+        break
+    if (y > 0.95).sum() > 0:
+        loss = loss + model(x).sum()
+    loss.backward(), optimizer.step(), kept.append(y.detach())
+open("/no/such/folder/after the loop")
+"""
+    report, size = run(script), 4 * 512 * 2**16
+    assert report.product_flops == 2 * 2 * 2 * 512 * 64 * 2**16
+    assert (report.assumed["draws"], report.assumed["frozen"]) == ("train.py:10", "1.5%")
+    assert report.verdict == "tight" and report.trace.kept_bytes == size
+    updates = 1 + (report.machine.room_bytes - report.peak_bytes) // size
+    assert f"in about {updates:.0f} updates" in str(report)
+
+
+@pytest.mark.skipif(not find_spec("bitsandbytes"), reason="bitsandbytes is not installed")
+def test_a_script_may_import_bitsandbytes_and_fill_the_hubs_cache(
+    run, monkeypatch, tmp_path_factory
+):
+    monkeypatch.setenv("HF_HUB_CACHE", str(hub := tmp_path_factory.mktemp("hub")))
+    as_the_hub_does = """
+import os, bitsandbytes
+hub = os.environ["HF_HUB_CACHE"]
+os.mkdir(f"{hub}/snapshot"), open(f"{hub}/blob", "w").write("{}")
+os.symlink("../blob", f"{hub}/snapshot/config.json")
+os.symlink(os.path.abspath("best.pt"), f"{hub}/link"), open(f"{hub}/link", "w").write("empty")
+"""
+    assert run(as_the_hub_does + LOOP).verdict == "fits"
+    assert (hub / "snapshot/config.json").read_text() == "{}"
+
+
 BRANCHING = """
 class Net(torch.nn.Linear):
     def forward(self, x):
@@ -186,6 +224,7 @@ while True:
         ("raise SystemExit('no such folder')", "status 1 .*\n  no such folder"),
         ("x = 1\nx.y", r"failed: .*no attribute 'y'\n.*line 3: x.y"),
         (BRANCHING, r"needs the values .*\n.*line 6"),
+        ("torch.optim.LBFGS([torch.ones(3)])", "LBFGS cannot be traced"),
     ],
 )
 def test_a_script_without_a_steady_update_gets_a_message(run, script, message):

@@ -85,6 +85,7 @@ class Trace:
     modules: dict[str, str] = field(default_factory=dict)  # each module's name, and its class
     assumed: dict[str, str] = field(default_factory=dict)  # what was taken for granted
     cuda_graphs: bool = False  # the compiled operations are replayed from a CUDA graph
+    kept_bytes: int = 0  # that a script's loop holds on to, more with every update
 
     @cached_property
     def live_bytes(self) -> list[int]:

@@ -1,5 +1,7 @@
 """The largest batch that fits."""
 
+from math import log
+
 from book.errors import BookError
 from book.predictor.hardware.machine import Machine
 from book.predictor.pricing.memory import safe_bytes, verdict_on
@@ -39,6 +41,9 @@ def next_guess(traces: dict[int, Trace], room: float, fits: int, fails: int) -> 
     guess: int | None
     if len(traces) == 1:
         guess = fails // 2 if not fits else 2 * fits
+    elif fails > 1.1 * fits > 0 and fails in traces and power(traces, fits, fails) > 1.2:
+        # No line, as with a contrastive loss.
+        guess = int(fits * (room / traces[fits].peak_bytes) ** (1 / power(traces, fits, fails)))
     elif len(traces) > 6 and 1.1 * fits < fails < 2**40:  # memory is far from a straight line
         guess = (fits + fails) // 2
     else:
@@ -47,6 +52,11 @@ def next_guess(traces: dict[int, Trace], room: float, fits: int, fails: int) -> 
         # Step over the limit, or rounding and a moving margin would make it creep.
         guess = min(max(guess, fits + fits // 100), fails - fails // 100)
     return guess if guess is None else min(max(guess, fits + 1), fails - 1)
+
+
+def power(traces: dict[int, Trace], small: int, large: int) -> float:
+    """Of the batch, with which the peak grows between those two."""
+    return log(traces[large].peak_bytes / traces[small].peak_bytes, large / small)
 
 
 def two_apart(traces: dict[int, Trace]) -> list[int]:

@@ -1,6 +1,8 @@
 """How to make a step fit: for each way of training it, the fastest combination of remedies."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from math import isqrt
 from typing import Protocol, runtime_checkable
@@ -19,7 +21,7 @@ RECOMPUTING = 1.2  # checkpointing makes a step at least this much longer
 ALWAYS = ("half", "autocast", "fused_optimizer", "fsdp")
 CODE = {
     "autocast": 'with torch.autocast("cuda", torch.{}): loss = ...',
-    "fused_optimizer": "torch.optim.AdamW(model.parameters(), fused=True)",
+    "fused_optimizer": "torch.optim.{optimizer}(model.parameters(), ..., fused=True)",
     "fsdp": "for part in (*blocks, model): fully_shard(part)",
     "checkpointing": "for block in blocks: x = checkpoint(block, x, use_reentrant=False)",
     "accumulation": "for part in batch.chunk({0}): (loss_of(part) / {0}).backward()",
@@ -48,7 +50,7 @@ class Configurable(Protocol):
 
 @dataclass(frozen=True)
 class Plan:
-    change: str  # to what is learnt: "", "adamw_8bit", "lora", "qlora" or "quantize"
+    change: str  # to what is learnt: "", "parts", "adamw_8bit", "lora", "qlora", "quantize"
     instructions: tuple[str, ...]  # one line of flags, or lines of code
     seconds: float  # for all the examples of the original step
     peak_bytes: int
@@ -63,15 +65,21 @@ def plans_for(workload: Workload, machine: Machine, base: Trace) -> list[Plan]:
         return []
     search = Search(workload, machine, base)
     plans = [search.fastest("", workload)]
+    if plans[0] and plans[0].change:
+        plans.insert(0, Search(workload, machine, base, may_split=False).fastest("", workload))
     for change, other in workload.alternatives() if isinstance(workload, Configurable) else ():
-        is_needless = {"adamw_8bit": plans[0], "qlora": plans[-1] and not search.recomputes}
-        if not is_needless.get(change):
-            plans.append(search.fastest(change, other))
+        is_needless = {"adamw_8bit": any(plans), "qlora": plans[-1] and not search.recomputes}
+        if not (is_needless.get(change) or change in [plan.change for plan in plans if plan]):
+            with suppress(BookError):  # as for a model with no layers to adapt
+                plans.append(search.fastest(change, other))
     return [plan for plan in plans if plan]
 
 
 class Search:
-    def __init__(self, workload: Workload, machine: Machine, base: Trace) -> None:
+    def __init__(
+        self, workload: Workload, machine: Machine, base: Trace, may_split: bool = True
+    ) -> None:
+        self.may_split = may_split
         self.workload, self.machine, self.base = workload, machine, base
         self.room = safe_bytes(base, machine) or 0
         self.trains = any(op.phase == "backward" for op in base.operations)
@@ -113,9 +121,10 @@ class Search:
         self, change: str, workload: Workload, changes: Changes
     ) -> tuple[Plan | None, float]:
         """And the time of the whole batch at once, which no split of it can beat."""
-        batch, whole_seconds = workload.batch or 1, 0.0
+        batch, whole_seconds, whole = workload.batch or 1, 0.0, self.base
         most = batch  # no larger part can fit
-        for size in divisors(batch) if isinstance(workload, Splittable) else [batch]:
+        may_split = self.may_split and isinstance(workload, Splittable)
+        for size in divisors(batch) if may_split else [batch]:
             if size > most:
                 continue
             parts = batch // size
@@ -123,12 +132,16 @@ class Search:
             if (trace := self.traced(split)) is None:
                 break
             seconds = seconds_of(trace.operations, self.machine) * (1 if self.trains else parts)
-            whole_seconds = whole_seconds or seconds
+            if parts == 1:
+                whole, whole_seconds = trace, seconds
             if verdict_on(trace, self.machine) == "fits":
                 if parts > 1:
                     changes += (("accumulation" if self.trains else "chunks", str(parts)),)
-                lines = tuple(CODE[name].format(setting) for name, setting in changes)
+                optimizer = self.base.assumed.get("optimizer", "").partition(",")[0]
+                lines = tuple(CODE[name].format(s, optimizer=optimizer) for name, s in changes)
                 lines = (split.flags(),) if isinstance(split, Configurable) else lines
+                if not change and parts > 1 and mixes_examples(whole, trace, parts):
+                    change = "parts"
                 return Plan(change, lines, seconds, trace.peak_bytes), whole_seconds
             most = int(size * self.share_that_fits(trace))
         return None, whole_seconds
@@ -151,6 +164,20 @@ class Search:
         return min(
             ((room - fixed) / max(1, live - fixed) for live, fixed in moments), default=1
         )
+
+
+def mixes_examples(whole: Trace, part: Trace, parts: int) -> bool:
+    """As batch norm does; or a contrastive loss, whose work grows faster than the batch."""
+
+    def work(trace: Trace) -> Counter[tuple[str, str]]:
+        flops: Counter[tuple[str, str]] = Counter()
+        for op in trace.operations:
+            flops[op.module, op.name] += op.cost.flops * (op.phase == "forward")
+        return flops
+
+    together = work(whole)
+    pairs = (together[key] > 1.2 * parts * flops > 0 for key, flops in work(part).items())
+    return "statistics" in whole.assumed or any(pairs)
 
 
 def divisors(number: int) -> list[int]:

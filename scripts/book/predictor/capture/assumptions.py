@@ -48,9 +48,11 @@ def about_trace(
         "attention": attention_in(operations),
         "compiled": ("torch.compile" + ", CUDA graphs" * recorder.cuda_graphs) * is_compiled,
         "checkpointing": "yes" * recorder.recomputes,
+        "statistics": "batch" * recorder.normalizes_batch,
         "values": recorder.guesses.listed(),
-        "choices": "evenly" * recorder.shapes.used_a_choice,
+        "selections": ", ".join(sorted(map(str, recorder.masks.keeping_all))),
     }
+    assumed |= dict.fromkeys(sorted(recorder.shapes.relied_on), "yes")
     return {name: value for name, value in assumed.items() if value}
 
 

@@ -158,9 +158,10 @@ class Shapes:
     seen: dict[Hashable, Any] = field(default_factory=dict)
     # Real storages into which a fake tensor was written.
     spoiled: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
-    # Real storages whose values follow from a choice that `spread_evenly` made up.
-    chosen: WeakSet[torch.UntypedStorage] = field(default_factory=WeakSet)
-    used_a_choice: bool = False
+    # Real storages whose values follow from ones that we made up: the "choices" of
+    # `spread_evenly`, or the "ones" that stand for integers on `meta`.
+    made_up: WeakKeyDictionary[Any, set[str]] = field(default_factory=WeakKeyDictionary)
+    relied_on: set[str] = field(default_factory=set)
     bytes_left: float = inf  # to compute
     last_call: int | None = None  # is the same for calls that differ only in their values
     beliefs: WeakKeyDictionary[Any, Belief] = field(default_factory=WeakKeyDictionary)
@@ -177,7 +178,10 @@ class Shapes:
 
     def look_at(self, tensors: list[Tensor]) -> None:
         """The step's course now depends on their values."""
-        self.used_a_choice |= any(t.untyped_storage() in self.chosen for t in tensors)
+        self.relied_on |= self.made_up_in(tensors)
+
+    def made_up_in(self, tensors: list[Tensor]) -> set[str]:
+        return {kind for t in tensors for kind in self.made_up.get(t.untyped_storage(), ())}
 
     def run(
         self, schema: Schema, args: Any, kwargs: Any, inputs: list[Tensor], is_data: bool
@@ -191,6 +195,8 @@ class Shapes:
         if op is EMBEDDING or op is INDEX:
             args = self.with_checked_indices(op, args)
             inputs = tensors_in(args)
+        if name == "pack_padded_sequence" and self.has_values(args[1]):
+            return self.packed(op, *args)
         unknown = [t for t in inputs if type(t) is FakeTensor or not self.has_values(t)]
         written = schema.written(args, kwargs)
         if not unknown:
@@ -206,9 +212,6 @@ class Shapes:
             return torch.ones((), dtype=torch.bool)
         if name.startswith("amp_foreach_non_finite"):  # we assume a healthy run
             return self.spoil(args[0])
-        if name == "pack_padded_sequence" and self.has_values(args[1]):
-            rows, sizes = op(torch.zeros(args[0].shape[:2]), *args[1:])  # the lengths decide
-            return fake_like(blank(args[0]).new_empty(len(rows), *args[0].shape[2:])), sizes
         if name == "ctc_loss":
             return self.ctc_results(*args[:4])
         if written:
@@ -247,8 +250,9 @@ class Shapes:
             results = op(args[0].float(), *args[1:], **kwargs).to(args[0].dtype)
         else:
             results = op(*args, **kwargs)
-        if self.chosen and any(t.untyped_storage() in self.chosen for t in inputs):
-            self.chosen.update(t.untyped_storage() for t in tensors_in((results, written)))
+        if self.made_up and (kinds := self.made_up_in(inputs)):
+            for tensor in tensors_in((results, written)):
+                self.made_up[tensor.untyped_storage()] = kinds
         return results
 
     def choice(self, op: Op, args: Any, kwargs: Any, result: Tensor) -> Tensor:
@@ -258,8 +262,17 @@ class Shapes:
             return fake_like(result)
         dim = internals.by_name(op, args, kwargs).get("dim", -1)
         indices = spread_evenly(result, args[0], dim)
-        self.chosen.add(indices.untyped_storage())
+        self.made_up[indices.untyped_storage()] = {"choices"}
         return indices
+
+    def packed(self, op: Op, padded: Tensor, lengths: Tensor, batch_first: bool) -> Any:
+        if "ones" in self.made_up_in([lengths]):
+            lengths = torch.full_like(lengths, padded.shape[int(batch_first)])
+            self.relied_on.add("lengths")
+        if self.has_values(padded):
+            return op(padded, lengths, batch_first)
+        rows, sizes = op(torch.zeros(padded.shape[:2]), lengths, batch_first)
+        return fake_like(blank(padded).new_empty(len(rows), *padded.shape[2:])), sizes
 
     def ctc_results(self, scores: Tensor, labels: Tensor, _: Any, lengths: Any) -> Any:
         """The loss of each example, and a table of its alignments with the longest label."""

@@ -77,8 +77,12 @@ class Overlay(threading.local):
                 shutil.copyfile(source, target)
 
         def link(call: Any, source: Any, target: Any, *args: Any, **kwargs: Any) -> None:
-            if os.path.isfile(source):  # a copy, or a later write would go through the link
-                shutil.copyfile(source, target)
+            start = os.path.dirname(target) if call.__name__ == "symlink" else ""
+            ends = os.path.abspath(os.path.join(start, source)), os.path.abspath(target)
+            if all(os.fsdecode(end).startswith(self.untouched) for end in ends):
+                call(source, target, *args, **kwargs)
+            elif os.path.isfile(ends[0]):  # a copy, or a later write would go through the link
+                shutil.copyfile(ends[0], target)
 
         def save(_: Any, obj: Any, f: Any, *args: Any, **kwargs: Any) -> None:
             """Its tensors have no data, so the file stays empty."""

@@ -71,6 +71,11 @@ for _home in (_foreach_utils, import_module("torch.optim.optimizer")):
     _home._foreach_supported_types.append(FakeTensor)
 
 
+def add_raw_stream() -> None:
+    """bitsandbytes, which peft and diffusers import, looks it up if there seems to be a GPU."""
+    vars(torch._C).setdefault("_cuda_getCurrentRawStream", lambda _: 0)
+
+
 def fake_like(tensor: Tensor) -> Tensor:
     return Tensor._make_wrapper_subclass(
         FakeTensor, tensor.shape, tensor.stride(), dtype=tensor.dtype, device=CPU

@@ -16,9 +16,10 @@ from book.predictor.capture.costs import VIEW, allows_tf32, cost_of
 from book.predictor.capture.cuda import habits
 from book.predictor.capture.draws import ONE_NUMBER, Draws
 from book.predictor.capture.fake import Shapes, map_tensors, tensors_in
-from book.predictor.capture.guesses import Belief, Guesses, belief_after
+from book.predictor.capture.guesses import Guesses, belief_after
 from book.predictor.capture.internals import FakeTensor, Op, Schema, fake_like
 from book.predictor.capture.ledger import Entry, Ledger
+from book.predictor.capture.masks import Masks
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import LOSS, OPTIMIZER, PRODUCTS, Cost, Operation, Storage
 
@@ -47,6 +48,7 @@ class Recorder(internals.DispatchMode):
     def __init__(self, machine: Machine, guesses: Guesses) -> None:
         super().__init__()
         self.machine, self.guesses, self.shapes = machine, guesses, Shapes()
+        self.masks = Masks(self.shapes, guesses)
         self.ledger = Ledger(rounding=512 if machine.is_gpu else 1)
         self.adopt: Callable[[Tensor], Tensor] = self.as_data  # for a tensor from before
         self.draws = Draws(None)
@@ -58,6 +60,7 @@ class Recorder(internals.DispatchMode):
         self.compiled_code: CodeType | None = None  # of the wrapper that `torch.compile` makes
         self.cuda_graphs = False
         self.recomputes = False  # a forward pass ran again during the backward pass
+        self.normalizes_batch = False
         self.is_training = True
         self.calls = 0  # to the dispatcher
         self.limit = inf  # of the effort that this phase may take
@@ -127,9 +130,10 @@ class Recorder(internals.DispatchMode):
                 return self.value_of(op, args, kwargs)
             on_host = self.machine.is_gpu and self.runs_on_host(inputs)
             is_data = self.has_data and on_host and bool(inputs)
+            chosen = args
             if name == "index":
-                self.assume_none_is_padding(args[1])
-            result = self.shapes.run(schema, args, kwargs, inputs, is_data)
+                chosen = args[0], self.masks.indices(*args, bool(self.modules), self.ledger.now)
+            result = self.shapes.run(schema, chosen, kwargs, inputs, is_data)
             is_one_draw = name == "rand" and result.shape in ONE_NUMBER
             if is_one_draw and self.shapes.has_values(result):
                 result.fill_(self.instead_of(result.item()))
@@ -140,18 +144,6 @@ class Recorder(internals.DispatchMode):
 
     def instead_of(self, drawn: float, *ends: float) -> float:
         return self.draws.instead_of(drawn, *ends)
-
-    def assume_none_is_padding(self, indices: list[Tensor | None]) -> None:
-        """A library that picks examples or tokens by a mask is dropping padding, such as blank
-        images. All is kept, which costs the most."""
-        mask = indices[0]
-        if len(indices) > 1 or mask is None or mask.dtype != torch.bool or mask.dim() > 2:
-            return
-        is_known = self.shapes.has_values(mask) or self.shapes.belief_in(mask).is_about_nan
-        if not (is_known or frames.caller().is_readers):
-            self.guesses.value(torch.bool, Belief(True), self.ledger.now)
-            self.guesses.padders.add(frames.caller().file)
-            self.shapes.beliefs[mask.untyped_storage()] = Belief(True, True)
 
     def runs_on_host(self, inputs: list[Tensor]) -> bool:
         if self.on_host is not None:
@@ -224,6 +216,8 @@ class Recorder(internals.DispatchMode):
             if scratch and self.phase:
                 made.append(Storage(scratch, "temporaries", module, ledger.now, ledger.now + 1))
                 ledger.storages.append(made[-1])
+        if name == "native_batch_norm":  # instance norm calls it with a batch of one
+            self.normalizes_batch |= args[5] and len(args[0]) > 1
         if name == "add" and self.phase == "backward" and not self.modules:
             self.last_sum = ledger.of(args[0]).storage, made[0]
         self.append(name, cost, inputs, written, made)

@@ -53,6 +53,8 @@ class StandIns:
         if self.resize and (is_input or is_label):
             made = self.resize[0].resized(made, self.resize[1], is_label)
         made = internals.fake_like(made) if made.is_meta else made.clone()
+        if tensor.is_meta and recorder.shapes.has_values(made):
+            recorder.shapes.made_up[made.untyped_storage()] = {"ones"}
         made.requires_grad_(step.template_of(tensor).requires_grad)
         # Such as an optimizer's count of its steps.
         is_counter = not (module or is_input or is_weight or tensor.dim()) and tensor.is_cpu

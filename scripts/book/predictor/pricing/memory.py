@@ -7,6 +7,7 @@ SLACK = 0.08  # of the room: users' T4s have failed with 14.3 of their 15.5 GB a
 # Of what comes and goes in a step, since freed blocks leave gaps. Published runs of GPT-2 and
 # of timm's models failed from 93% of the room, and peaks are predicted up to 5% too low.
 GAPS = 0.15
+LONG_RUN = 10_000  # updates; what a loop keeps for longer is most likely freed each epoch
 
 
 def workspace_bytes(trace: Trace) -> int:
@@ -25,10 +26,20 @@ def safe_bytes(trace: Trace, machine: Machine) -> float | None:
     return min(room * (1 - SLACK), lasting + (room - lasting) / (1 + max(GAPS, workspace)))
 
 
+def updates_until_full(trace: Trace, room: float) -> int | None:
+    """Of a loop that keeps more with every update, if it would run out."""
+    spare = room - trace.peak_bytes
+    return (
+        1 + int(spare / trace.kept_bytes) if 0 <= spare < LONG_RUN * trace.kept_bytes else None
+    )
+
+
 def verdict_on(trace: Trace, machine: Machine) -> str | None:
     """ "fits", "tight" or "no"; None if the size of the memory is not known."""
     if not machine.room_bytes:
         return None
+    if updates_until_full(trace, machine.room_bytes):
+        return "tight"
     return verdict_at(trace.peak_bytes, safe_bytes(trace, machine) or 0, machine.room_bytes)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate
 
 from book.predictor.advice.prediction import Prediction, Totals
+from book.predictor.pricing.memory import updates_until_full
 from book.predictor.render.jobs import job_lines, plan_lines
 from book.predictor.render.units import duration, size, work
 from book.predictor.render.words import say
@@ -87,11 +88,14 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
     yield word("headline", title, time_in_words(report, language), size(report.peak_bytes))
     if room := machine.room_bytes:
         batch = report.largest_batch
-        largest = "largest" if batch else "none fits" if batch == 0 else "no largest"
+        none = "none is safe" if report.verdict == "tight" else "none fits"
+        largest = "largest" if batch else none if batch == 0 else "no largest"
         largest = largest if report.workload.batch else "no batch"
         verdict = word(
             "too large" if report.verdict == "no" else str(report.verdict), size(room)
         )
+        if updates := updates_until_full(report.trace, room):
+            verdict = word("grows", size(report.trace.kept_bytes), size(room), updates)
         is_script = "script" in report.trace.assumed
         yield verdict if is_script else f"{verdict} {word(largest, batch)}"
     else:

@@ -37,6 +37,16 @@ WORDS = {
         "Ngay cả batch một mẫu cũng không vừa bộ nhớ.",
         "Not even a batch of 1 fits.",
     ),
+    "none is safe": (
+        "Giảm cỡ batch cũng không tạo đủ chỗ dư.",
+        "No smaller batch leaves enough to spare.",
+    ),
+    "grows": (
+        "Sát giới hạn: mỗi lần cập nhật lại giữ thêm {}. Nếu không được giải phóng, phần ấy "
+        "sẽ chiếm hết {} còn trống sau chừng {} lần.",
+        "It is tight: each update keeps {} more. Unless that is freed, it fills the {} free "
+        "in about {} updates.",
+    ),
     "no largest": (
         "Không tìm được cỡ batch lớn nhất, vì lần theo vết (tracing) thất bại ở một số cỡ.",
         "The largest batch was not found: not every size could be traced.",
@@ -61,8 +71,8 @@ WORDS = {
     "assumed state": ("trạng thái bộ tối ưu kiểu {}", "its state in {}"),
     "assumed accumulation": ("{} microbatch mỗi lần cập nhật", "{} micro-batches to an update"),
     "assumed script": (
-        "một lần cập nhật của {}, không tính khâu nạp dữ liệu",
-        "one update of {}, without the loading of data",
+        "một lần cập nhật của {}, không tính khâu nạp dữ liệu; các lần sau cũng giống vậy",
+        "one update of {}, without the loading of data; later updates are alike",
     ),
     "assumed examples": ("{} mẫu mỗi lần cập nhật", "{} examples to an update"),
     "assumed varies": (
@@ -70,13 +80,28 @@ WORDS = {
         "the batches differ, and this is the largest of {} updates",
     ),
     "assumed values": ("giá trị đọc tại {}", "values read at {}"),
-    "assumed draws": (
-        "số ngẫu nhiên tại {} rơi vào trường hợp nặng nhất",
-        "the heaviest case of the random numbers at {}",
-    ),
+    "assumed draws": ("nhánh nặng hơn tại {}", "the heavier branch at {}"),
     "assumed choices": (
         "topk và argmax lần lượt chọn từng phương án",
         "topk and argmax choose each option in turn",
+    ),
+    "assumed ones": (
+        "số nguyên và mặt nạ trên meta đều bằng 1",
+        "integers and masks on meta are ones",
+    ),
+    "assumed lengths": ("chuỗi nào cũng dài tối đa", "packed sequences have their full length"),
+    "assumed selections": (
+        "mặt nạ tại {} giữ lại mọi phần tử",
+        "the mask at {} keeps everything",
+    ),
+    "assumed statistics": (
+        "batch norm dùng thống kê của batch",
+        "batch norm uses the batch's statistics",
+    ),
+    "assumed frozen": ("{} trọng số luôn bị đóng băng", "{} of the weights stay frozen"),
+    "assumed unquantized": (
+        "bitsandbytes bỏ qua, không lượng tử hoá các chuyên gia (expert)",
+        "the experts unquantised, since bitsandbytes passes them over",
     ),
     "assumed lora": ("LoRA {}", "LoRA {}"),
     "assumed quantized": ("ma trận của các khối ở dạng {}", "the blocks' matrices in {}"),
@@ -101,6 +126,10 @@ WORDS = {
     "no plan": (
         "Không tìm được cách nào để mô hình vừa bộ nhớ mà vẫn giữ nguyên kết quả.",
         "No way was found to fit it and leave the result as it is.",
+    ),
+    "plan parts": (
+        "Chia nhỏ batch; kết quả sẽ khác, vì các mẫu trong batch tác động lên nhau ({}, {}):",
+        "In parts, which changes the result, as a batch's examples affect each other ({}, {}):",
     ),
     "plan adamw_8bit": (
         "Dùng Adam 8 bit, tức làm tròn trạng thái bộ tối ưu ({}, {}):",

@@ -21,6 +21,12 @@ def linear_layers(model: nn.Module) -> dict[str, tuple[int, int]]:
     }
 
 
+def is_in_a_block(name: str) -> bool:
+    """Unlike the layer `classifier.1` of a head."""
+    block = BLOCK.match(name)
+    return block is not None and block[0] != name
+
+
 def add_adapters(
     model: Any, rank: int, targets: Collection[str], packed: Collection[str] = ()
 ) -> list[str]:
@@ -31,7 +37,7 @@ def add_adapters(
         if not any(f".{name}".endswith(f".{target}") for name in layers):
             raise unknown("linear layer", target, {name.split(".")[-1] for name in layers})
     endings = tuple(f".{target}" for target in targets)
-    chosen = [n for n in layers if (f".{n}".endswith(endings) if targets else BLOCK.match(n))]
+    chosen = [n for n in layers if (f".{n}".endswith(endings) if targets else is_in_a_block(n))]
     if not chosen:
         raise BookError("this model's blocks have no linear layers for LoRA to adapt")
     model.requires_grad_(False)

@@ -16,7 +16,7 @@ from book.predictor.workloads.hugging_face.inputs import Arguments, Example, rep
 from book.predictor.workloads.hugging_face.labels import labels_for, loss_of
 from book.predictor.workloads.hugging_face.media import with_media
 from book.predictor.workloads.hugging_face.model import empty_model
-from book.predictor.workloads.hugging_face.quantization import Quantization
+from book.predictor.workloads.hugging_face.quantization import Quantization, fused_experts
 from book.predictor.workloads.hugging_face.recipe import Precision, Recipe
 from book.predictor.workloads.hugging_face.stacks import uniform_stacks
 from book.predictor.workloads.module import ModuleStep, module_step
@@ -88,6 +88,8 @@ def build(
         raise BookError("this model's blocks have no linear layers to quantise")
     if chooses_for_experts(model) and any(name.endswith(".experts") for name in quantized):
         model.set_experts_implementation("grouped_mm")  # packed experts are read in place
+    if quantization and quantization.is_bitsandbytes and fused_experts(model):
+        assumed["unquantized"] = "experts"
     if recipe.lora:
         packed = quantized if quantization and quantization.is_bitsandbytes else ()
         adapted = add_adapters(model, recipe.lora, recipe.lora_targets, packed)

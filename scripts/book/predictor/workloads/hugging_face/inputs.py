@@ -264,6 +264,8 @@ class Example:
             has_tower = getattr(self.model.config, "vision_config", True) is not None
             if wants_image and has_tower and self.token_for("image") is None:
                 inputs |= next(self.image_layouts())
+        if self.recipe.image_size and "interpolate_pos_encoding" in accepted:
+            inputs["interpolate_pos_encoding"] = True
         is_decoder_only = getattr(self.model.config, "use_decoder_only_language_model", False)
         if "decoder_input_ids" in accepted and not is_decoder_only:
             inputs["decoder_input_ids"] = self.text(

@@ -6,8 +6,7 @@ from typing import Any
 
 from book.errors import BookError, unknown
 from book.predictor.passes.quantize import FORMATS, INT8, NF4, Format
-from book.predictor.passes.shard import BLOCK
-from book.predictor.workloads.hugging_face.adapters import linear_layers
+from book.predictor.workloads.hugging_face.adapters import is_in_a_block, linear_layers
 
 SKIP_LISTS = "modules_to_not_convert", "llm_int8_skip_modules", "ignore", "ignored_layers"
 
@@ -30,7 +29,11 @@ class Quantization:
         patterns = [re.escape(name.removeprefix("re:").strip("$^")) for name in self.skipped]
         patterns = [p.replace(r"\.\*", ".*").replace(r"\*", ".*") for p in patterns]
         skipped = re.compile(rf"(^|\.)({'|'.join(patterns)})($|\.)")
-        return frozenset(n for n in names if BLOCK.match(n) and not skipped.search(n))
+        return frozenset(n for n in names if is_in_a_block(n) and not skipped.search(n))
+
+
+def fused_experts(model: Any) -> bool:
+    return any(p.dim() == 3 and ".experts." in name for name, p in model.named_parameters())
 
 
 def quantization_for(

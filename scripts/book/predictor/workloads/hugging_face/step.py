@@ -143,7 +143,9 @@ class HuggingFaceStep:
 
     def alternatives(self) -> Iterator[tuple[str, "HuggingFaceStep"]]:
         recipe, is_whole = self.recipe, not self.quantization
-        if not recipe.train and is_whole:
+        # bitsandbytes passes over a mixture's experts, so int4 may fit where nf4 does not.
+        may_pack = is_whole or recipe.quantize in ("nf4", "int8")
+        if not recipe.train and may_pack:
             yield "quantize", self.changed(quantize="int4")
         if recipe.train and not recipe.lora:
             if recipe.optimizer in (None, "adamw", "adam"):
@@ -151,6 +153,8 @@ class HuggingFaceStep:
             yield "lora", self.changed(lora=USUAL_RANK)
         if recipe.train and is_whole:
             yield "qlora", self.changed(lora=recipe.lora or USUAL_RANK, quantize="nf4")
+        if recipe.train and may_pack:
+            yield "qlora", self.changed(lora=recipe.lora or USUAL_RANK, quantize="int4")
 
     def state_bytes(self, machine: Machine) -> float:
         recipe, built, quantization = self.recipe, self.built(machine), self.quantization

@@ -121,6 +121,7 @@ def patches(recorder: Recorder) -> Patches:
 
     # transformers is slow to import, so its class is changed if and when a script defines it.
     nn.Module.__init_subclass__ = classmethod(new_class)  # type: ignore[assignment,method-assign]
+    internals.add_raw_stream()
     lazy = home_of(LAZY)
     del lazy.__torch_function__, lazy.shape  # they refuse what a trace asks of every tensor
     found: Patches = {

@@ -43,4 +43,6 @@ class Models:
         return self.names[id(module)]
 
     def with_weights(self) -> list[nn.Module]:
-        return [root for root in self.roots if next(root.parameters(), None) is not None]
+        """A part may have been called while the model around it was being built."""
+        roots = [root for root in self.roots if self.root_of(root) is root]
+        return [root for root in roots if next(root.parameters(), None) is not None]

@@ -48,6 +48,16 @@ def usual(rounds: list[Round]) -> list[Round]:
     return [each for each in rounds if len(operations_in(each)) <= 1.1 * commonest]
 
 
+def growth_in(stretches: Round, storages: list[Storage]) -> int:
+    """How much more is alive after it than before."""
+
+    def alive_before(moment: int) -> int:
+        return sum(s.bytes for s in storages if s.born < moment <= s.died)
+
+    start = stretches[0].start
+    return max(0, alive_before(start + len(operations_in(stretches))) - alive_before(start))
+
+
 def trace_of(stretches: Round, storages: list[Storage]) -> Trace:
     """With its own numbers for operations and storages."""
     operations, start = operations_in(stretches), stretches[0].start

@@ -16,12 +16,14 @@ from book.errors import BookError
 from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
 from book.predictor.capture.draws import Draws
+from book.predictor.capture.frames import caller
 from book.predictor.capture.guesses import PROBES, Guesses, first_difference, needs_values
 from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import Recorder
 from book.predictor.hardware.machine import Machine
 from book.predictor.trace import OPTIMIZER, Cost, Trace
 from book.predictor.workloads.script import updates
+from book.predictor.workloads.script.branches import only_chooses_work
 from book.predictor.workloads.script.models import Models
 from book.predictor.workloads.script.updates import Stretch
 
@@ -43,6 +45,7 @@ class Watcher(Recorder):
         self.backward_ended = 0
         self.weights_changed = 0  # and when one of those leaves was last written
         self.has_gradients = False  # since the last update
+        self.awaits_backward = False  # a model has run in training, and its loss is being made
         self.first_update = 0.0
         self.unprobed: tuple[Trace, int] | None = None
 
@@ -63,8 +66,13 @@ class Watcher(Recorder):
             self.ledger.mark(writes, "inputs")
 
     def guess(self, tensor: Tensor) -> Any:
-        """Outside a model, another value might only end the training."""
-        self.guesses.probe = PROBES[0] if self.unprobed and self.modules else None
+        """Outside a model another value might end the training, so few are tried."""
+        is_turned = bool(self.unprobed and self.modules)
+        if self.awaits_backward and self.stretches and not self.modules:
+            site = caller()
+            if tensor.dtype == torch.bool and only_chooses_work(site):
+                is_turned = self.draws.instead_of(1.0) < 0.5  # so that both ways are tried
+        self.guesses.probe = PROBES[0] if is_turned else None
         count = len(self.guesses.reads)
         value = super().guess(tensor)
         if not self.modules:
@@ -84,6 +92,10 @@ class Watcher(Recorder):
     @contextmanager
     def watching(self) -> Iterator[None]:
         def new_optimizer(call: Any, optimizer: Optimizer, *args: Any, **kwargs: Any) -> None:
+            if isinstance(optimizer, torch.optim.LBFGS):
+                raise BookError(
+                    "LBFGS cannot be traced: its number of passes depends on values"
+                )
             call(optimizer, *args, **kwargs)
             self.optimizers[id(optimizer)] = optimizer
 
@@ -99,6 +111,8 @@ class Watcher(Recorder):
     def call_module(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not self.stretch.inputs and self.phase:
             self.stretch.inputs = described(tensors_of((args, kwargs)))
+        if self.phase == "forward" and not self.modules:
+            self.awaits_backward |= module.training and torch.is_grad_enabled()
         return call(module, *args, **kwargs)
 
     def next_batch(self, call: Any, loader: Any) -> Any:
@@ -119,7 +133,7 @@ class Watcher(Recorder):
                 self.end_stretch(0, self.weights_changed)
             leaves = internals.leaves_under(outputs)
             self.leaves.update(leaf.untyped_storage() for leaf in leaves)
-        self.phase, self.has_gradients = "backward", True
+        self.phase, self.has_gradients, self.awaits_backward = "backward", True, False
         try:
             return call(outputs, *args, **kwargs)
         finally:
@@ -179,6 +193,10 @@ class Watcher(Recorder):
         if not (is_same or is_long or is_last_chance):
             return None
         trace = self.heaviest(rounds[-1:] if is_same else updates.usual(rounds))
+        if is_same:
+            trace = replace(
+                trace, kept_bytes=updates.growth_in(rounds[-1], self.ledger.storages)
+            )
         if is_last_chance or not any(read.is_doubted for read in self.guesses.reads):
             return trace
         self.unprobed = trace, len(stretches) + len(rounds[-1])
@@ -210,6 +228,9 @@ class Watcher(Recorder):
         assumed = about_trace(self.models.with_weights(), inputs, self, trace.operations)
         if optimizers:
             assumed |= about_optimizers(list(dict.fromkeys(optimizers)), trace.operations)
+        weights = [p for o in optimizers for group in o.param_groups for p in group["params"]]
+        if frozen := sum(p.numel() for p in weights if not p.requires_grad):  # perhaps for now
+            assumed["frozen"] = f"{frozen / sum(p.numel() for p in weights):.1%}"
         notes = {
             "examples": sum(batches),
             "accumulation": len(batches) * (len(batches) > len(chosen)),
