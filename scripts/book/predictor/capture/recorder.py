@@ -132,7 +132,11 @@ class Recorder(internals.DispatchMode):
             is_data = self.has_data and on_host and bool(inputs)
             chosen = args
             if name == "index":
-                chosen = args[0], self.masks.indices(*args, bool(self.modules), self.ledger.now)
+                source, given = args
+                chosen = (
+                    source,
+                    self.masks.indices(source, given, bool(self.modules), self.ledger.now),
+                )
             result = self.shapes.run(schema, chosen, kwargs, inputs, is_data)
             is_one_draw = name == "rand" and result.shape in ONE_NUMBER
             if is_one_draw and self.shapes.has_values(result):
