@@ -1,6 +1,7 @@
 """A step that skips layers at random is priced for the draw that skips none."""
 
 import random
+from functools import partial
 from random import random as chance
 
 import numpy as np
@@ -60,6 +61,28 @@ def test_a_real_run_draws_what_its_trace_did(skips):
         return report.measured.peak_bytes
 
     assert peak(skips) == pytest.approx(peak(lambda: False), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        partial(random.randrange, 12),
+        partial(np.random.randint, 12),
+        lambda seeded=torch.default_generator: torch.randint(12, [], generator=seeded),
+    ],
+)
+def test_any_other_draw_does_not_depend_on_the_callers_seed(draw):
+    def products(seed):
+        for set_seed in (random.seed, np.random.seed, torch.manual_seed):
+            set_seed(seed)
+        return report_for(lambda: draw() < 6).product_flops
+
+    assert len({products(seed) for seed in range(5)}) == 1
+
+
+def test_a_step_that_mostly_skips_every_layer_is_priced_with_all():
+    whole, report = (report_for(f) for f in (bool, lambda: random.random() > 0.001))
+    assert report.product_flops == whole.product_flops
 
 
 def test_a_draw_that_decides_nothing_is_not_listed():

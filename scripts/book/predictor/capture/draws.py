@@ -112,7 +112,8 @@ def heaviest(run: Callable[[Draws], Trace], known: dict[str, Any]) -> Trace:
         except BookError as error:
             if not may_be_the_draws_fault(error, draws):
                 raise
-            by_chance()  # but it must work as a rule
+            if isinstance(error, Failure):
+                by_chance()  # but it must work as a rule
             trace = None
         search.judge(draws, trace)
     if not search.best:

@@ -25,7 +25,7 @@ from torch import Tensor, nn
 from book.predictor.capture import internals
 from book.predictor.capture.draws import LOOKED_UP_LATE
 from book.predictor.capture.frames import owner_of
-from book.predictor.capture.settings import CACHED
+from book.predictor.capture.settings import CACHED, GENERATORS
 
 UNSET = object()
 ATOMS = {type(None), bool, int, float, complex, str, bytes, CodeType, FrameType, object}
@@ -121,7 +121,8 @@ class Snapshot:
     def __init__(self, model: nn.Module) -> None:
         self.places: list[tuple[Place, list[Any]]] = []
         self.empty: list[Any] = []  # most containers, as a module has a dozen tables of hooks
-        self.seen: dict[int, Any] = {}
+        # The process's generators are not entered, as that would undo a trace's fixed seeds.
+        self.seen: dict[int, Any] = {id(each): each for each in GENERATORS}
         self.modules: list[nn.Module] = []
         # Of an installed library, only the files that define the model's layers are followed.
         homes = {type(module).__module__ for module in model.modules()}

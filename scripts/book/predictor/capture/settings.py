@@ -17,6 +17,7 @@ from book.predictor.capture import internals
 LOCK = threading.RLock()  # all of this is shared between threads
 CACHED: Any = type(cache(print))
 backends: Any = torch.backends
+GENERATORS = [vars(random)["_inst"], vars(np.random.mtrand)["_rand"], torch.default_generator]
 
 
 def attribute(owner: Any, name: str) -> tuple[Callable[[], Any], Callable[[Any], Any]]:
