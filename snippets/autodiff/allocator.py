@@ -92,9 +92,9 @@ def claims(data: Data) -> Claims:
 
 TEXT = {
     "vi": {
-        "caption": "Bộ nhớ đang cấp cho tensor và bộ nhớ PyTorch giữ chỗ, qua sáu chặng.",
+        "caption": "Bộ nhớ đang cấp phát cho tensor và bộ nhớ PyTorch giữ chỗ, qua sáu chặng.",
         "alt": "Các cặp thanh cho thấy phần giữ chỗ không giảm khi giải phóng tensor.",
-        "allocated": "đang cấp (allocated)",
+        "allocated": "đang cấp phát (allocated)",
         "reserved": "giữ chỗ (reserved)",
         "one_large": "1. một tensor lớn",
         "freed": "2. giải phóng nó",

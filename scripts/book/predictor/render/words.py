@@ -80,7 +80,7 @@ WORDS = {
         "the batches differ, and this is the largest of {} updates",
     ),
     "assumed values": ("giá trị đọc tại {}", "values read at {}"),
-    "assumed draws": ("nhánh nặng hơn tại {}", "the heavier branch at {}"),
+    "assumed draws": ("chạy nhánh nặng hơn tại {}", "the heavier branch at {}"),
     "assumed choices": (
         "topk và argmax lần lượt chọn từng phương án",
         "topk and argmax choose each option in turn",
@@ -166,7 +166,7 @@ WORDS = {
         "Modelled. Fits, Peak and Step are for a batch of {}; the rest, for the largest.",
     ),
     "no range": (
-        "Số có dấu ≈ không kèm khoảng sai số, vì chưa đo bước tương tự trên loại GPU ấy.",
+        "Số kèm dấu ≈ không có khoảng sai số, vì chưa đo bước tương tự trên loại GPU ấy.",
         "≈ marks a time without a range: no step like this was checked on such a card.",
     ),
     "bound by": (
@@ -247,7 +247,7 @@ WORDS = {
     "verdict tight": ("sát giới hạn", "tight"),
     "verdict no": ("không", "no"),
     "bounds": (
-        "Số có dấu ≥ là mức tốt nhất có thể đạt. Các số khác tính từ vết chạy thử (trace).",
+        "Số kèm dấu ≥ là mức tốt nhất có thể đạt. Các số khác tính từ vết chạy thử (trace).",
         "≥ marks a bound: the best that the remedy could do. The others were traced.",
     ),
     "not traced": (
