@@ -104,6 +104,18 @@ def test_products_are_counted_as_torch_counts_them(make):
     assert report.product_flops == counter.get_total_flops() < report.flops
 
 
+def test_a_transposed_convolution_unfolds_its_input():
+    model, x = nn.ConvTranspose3d(16, 16, 4, 2, 1, groups=2), torch.ones(2, 16, 16, 16, 16)
+    report = explain(model, x, square, machine=CPU, measure=True)
+    assert report.peak_bytes == pytest.approx(report.measured.peak_bytes, rel=0.05)
+
+
+def test_a_triangular_solve_costs_a_row_for_each_unknown():
+    solve = Calls(lambda _, x: torch.linalg.solve_triangular(x[:, :64], x, upper=False))
+    report = explain(solve, meta(64, 256), machine="t4")
+    assert report.flops == 64 * 64 * 256 and not report.uncounted
+
+
 def test_a_linear_layer_by_hand():
     report = explain(nn.Linear(300, 200, bias=False), torch.randn(10, 300), machine=CPU)
     assert report.flops == 2 * 10 * 300 * 200

@@ -186,6 +186,55 @@ open("/no/such/folder/after the loop")
     assert f"in about {updates:.0f} updates" in str(report)
 
 
+EPOCHS = """
+from itertools import chain, pairwise
+model = torch.nn.Linear(64, 64).cuda()
+optimizer = torch.optim.SGD(model.parameters())
+loader = torch.utils.data.DataLoader(torch.ones({examples}, 64), batch_size=8)
+for _ in range({epochs}):
+    for i, (x, read_ahead) in enumerate(pairwise(chain(loader, [None])), 1):
+        model(x.cuda()).sum().backward()
+        if i % 4 == 0 or i == len(loader):
+            optimizer.step(), optimizer.zero_grad()
+"""
+
+
+@pytest.mark.parametrize(("examples", "epochs"), [(34, 20), (34, 2), (64, 20)])
+def test_an_epochs_end_changes_neither_the_update_nor_its_examples(run, examples, epochs):
+    report = run(EPOCHS.format(examples=examples, epochs=epochs))
+    assert report.product_flops == 2 * 2 * 32 * 64 * 64
+    assert (report.assumed["examples"], report.assumed["accumulation"]) == ("32", "4")
+
+
+def test_memory_that_is_needed_outside_an_update_decides_the_verdict(run):
+    script = """
+model = torch.nn.Linear(2**16, 2**16, bias=False, device="cuda").half().requires_grad_(False)
+"""
+    report = run(script + LOOP)
+    assert report.peak_bytes == pytest.approx(2 * 2**32, rel=0.01)
+    assert report.trace.outside_bytes == (4 + 2) * 2**32 and report.verdict == "no"
+    assert "needs 25.8 GB, at train.py:3" in str(report).splitlines()[1]
+    assert "train.py:3" in str(report.in_language("vi"))
+
+
+DECODING = """
+cell = torch.nn.Linear(64, 64).cuda()
+optimizer = torch.optim.SGD(cell.parameters())
+for _ in range(99):
+    h = torch.ones(1, 64).cuda()
+    {}:
+        token = (h := cell(h)).argmax()
+        {}: break
+    h.sum().backward(), optimizer.step()
+"""
+
+
+@pytest.mark.parametrize("ends", ["if token == 2", "n = token.item()\n        if n == 1"])
+def test_an_assumed_token_does_not_end_a_decoders_loop(run, ends):
+    report = run(DECODING.format("for k in range(20)", ends))
+    assert report.product_flops == 2 * 64 * 64 * (3 * 20 - 1)
+
+
 @pytest.mark.skipif(not find_spec("bitsandbytes"), reason="bitsandbytes is not installed")
 def test_a_script_may_import_bitsandbytes_and_fill_the_hubs_cache(
     run, monkeypatch, tmp_path_factory
@@ -224,6 +273,8 @@ while True:
         ("raise SystemExit('no such folder')", "status 1 .*\n  no such folder"),
         ("x = 1\nx.y", r"failed: .*no attribute 'y'\n.*line 3: x.y"),
         (BRANCHING, r"needs the values .*\n.*line 6"),
+        (DECODING.format("while True", "if token == 2"), "a loop's length needs the values"),
+        (EPOCHS.format(examples=34, epochs=1), "after one whole update"),
         ("torch.optim.LBFGS([torch.ones(3)])", "LBFGS cannot be traced"),
     ],
 )

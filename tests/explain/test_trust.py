@@ -85,11 +85,13 @@ def test_a_missing_price_makes_the_headline_a_bound():
     lstm = explain(nn.LSTM(256, 256), torch.empty(512, 64, 256), machine="t4")
     narrow = explain(nn.GRU(4, 4), torch.empty(500, 2, 4), machine="t4")  # all in its steps
     inverse = square(torch.linalg.inv, torch.float32)
+    brief = square(lambda x: torch.linalg.eigvalsh((x @ x)[:512, :512]), torch.float32, "t4")
     plain = {"flops": 20e12, "bandwidth": 800e9}
     for report, words in [
         (lstm, "at least"),
         (narrow, "at least"),
         (inverse, "at least"),
+        (brief, "at least"),  # its bytes are few, but its time is not
         (mlp(plain, torch.float64), "at least"),
         (mlp(plain), "at most"),
     ]:

@@ -29,6 +29,7 @@ class Report(Prediction):
             remedies trust uncounted measured transfers generation traffic plans"""
         answers = {name: getattr(self, name) for name in names.split()}
         answers |= {"limits": self.total.limits, "live_bytes": self.trace.live_bytes}
+        answers["outside_bytes"] = self.trace.outside_bytes
         return json.dumps(answers, default=asdict)
 
     @no_full_collections()

@@ -86,6 +86,8 @@ class Trace:
     assumed: dict[str, str] = field(default_factory=dict)  # what was taken for granted
     cuda_graphs: bool = False  # the compiled operations are replayed from a CUDA graph
     kept_bytes: int = 0  # that a script's loop holds on to, more with every update
+    outside_bytes: int = 0  # a script's higher peak before or between its updates, if any
+    outside_line: str = ""
 
     @cached_property
     def live_bytes(self) -> list[int]:

@@ -184,7 +184,8 @@ def caveats_of(shares: dict[str, float], machine: Machine) -> tuple[str, ...]:
 def trust_in(trace: Trace, times: list[Time], machine: Machine) -> Trust:
     precision, shares = main_precision(trace, machine), shares_of(trace, times, machine)
     caveats = caveats_of(shares, machine)
-    if shares["unknown"] > 1 - NEARLY_ALL or {"recurrent", "float64"} & set(caveats):
+    # An operation with no formula is priced by its bytes, so a small share proves nothing.
+    if shares["unknown"] or {"recurrent", "float64"} & set(caveats):
         return Trust(precision, None, None, caveats, time_is="at least")
     if {"busy", "no tensor rate"} & set(caveats):
         return Trust(precision, None, None, caveats, time_is="at most")

@@ -29,7 +29,7 @@ PER_ELEMENT = [
     ("scatter", 1, "masked_scatter embedding_dense_backward nll_loss_backward"),
     ("scatter", 1, "nll_loss2d_backward embedding_bag_backward embedding_bag_dense_backward"),
     ("scatter", 1, "scatter_reduce index_reduce index_fill put bincount"),
-    ("elementwise", 1, "masked_fill where floor_divide hardtanh leaky_relu prelu_kernel"),
+    ("elementwise", 1, "masked_fill where floor_divide hardtanh leaky_relu prelu_kernel abs"),
     ("elementwise", 3, "native_dropout hardswish hardsigmoid mse_loss smooth_l1_loss"),
     ("elementwise", 3, "huber_loss addcmul addcdiv lerp"),
     ("elementwise", 8, "upsample_linear1d upsample_bilinear2d grid_sampler_2d"),
@@ -39,7 +39,7 @@ PER_ELEMENT = [
     ("elementwise", 4, "fused_sgd"),
     ("elementwise", 14, "fused_adam fused_adamw"),
     ("function", 1, "exp expm1 log log1p log2 tanh sigmoid erf sin cos"),
-    ("function", 2, "gelu silu mish elu softplus glu log_sigmoid_forward log_sigmoid"),
+    ("function", 2, "gelu silu mish elu softplus glu log_sigmoid_forward log_sigmoid polar"),
     ("function", 4, "binary_cross_entropy binary_cross_entropy_with_logits"),
     ("random", 1, "bernoulli rand randn randint randperm normal uniform exponential"),
     ("reduction", 1, "sum mean prod max min amax amin argmax argmin all any cumsum nonzero"),
@@ -135,6 +135,8 @@ def rule_for(op: Op, name: str, args: Any) -> tuple[str, int]:
     if name.startswith("fft_"):  # 5 n log n for complex numbers, and half of that for real
         points = prod(args[0].shape[dim] for dim in args[1])
         return "reduction", round((5 if name == "fft_c2c" else 2.5) * log2(max(2, points)))
+    if name == "linalg_solve_triangular":  # linear attention does it for each chunk
+        return "solve", args[0].shape[-1]
     if rule := RULES.get(name) or RULES.get(forward):
         return rule
     is_pointwise = torch.Tag.pointwise in op.tags or name.startswith("foreach_")

@@ -18,12 +18,12 @@ def scratch_bytes(name: str, args: Any, result: Any) -> int:
     if name == "convolution":
         x, weight, y = args[0].nbytes, args[1].nbytes, result.nbytes
         if convolution_backend(*args) != "Mkldnn":
-            return unfolded_bytes(args[1], result, args[3])
+            return unfolded_bytes(args[0], args[1], result, args[3], args[6])
         return max(x + weight, y) * args[0].is_contiguous()  # copies in oneDNN's own layout
     if name == "convolution_backward":
         y, x, weight = (tensor.nbytes for tensor in args[:3])
         if convolution_backend(args[1], args[2], None, *args[4:10]) != "Mkldnn":
-            return unfolded_bytes(args[2], args[0], args[4])
+            return unfolded_bytes(args[1], args[2], args[0], args[4], args[7])
         is_strided = max(args[4]) > 1 and args[9] == 1 and args[10][0]
         return max(x + y + weight, 2 * x * is_strided) * args[1].is_contiguous()
     if name == "native_batch_norm_backward":
@@ -38,8 +38,12 @@ def scratch_bytes(name: str, args: Any, result: Any) -> int:
     return 0
 
 
-def unfolded_bytes(weight: Tensor, y: Tensor, stride: list[int]) -> int:
+def unfolded_bytes(
+    x: Tensor, weight: Tensor, y: Tensor, stride: list[int], transposed: bool
+) -> int:
     """Without oneDNN, each output's patch of the input is first written out as a column."""
+    if transposed:  # the other way round, and one example at a time
+        return x.element_size() * prod(x.shape[2:]) * prod(weight.shape[1:])
     is_pointwise = set(weight.shape[2:]) == set(stride) == {1}
     return 0 if is_pointwise else y.nbytes // y.shape[1] * prod(weight.shape[1:])
 

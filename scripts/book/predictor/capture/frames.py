@@ -68,6 +68,12 @@ def caller() -> Site:
     return in_torch or Site("explain", 0)
 
 
+def readers_line() -> Site:
+    """The innermost line that the reader wrote, however deep a library has gone from there."""
+    sites = (Site(frame.f_code.co_filename, frame.f_lineno) for frame in running())
+    return next((site for site in sites if owner_of(site.file) == "reader"), None) or caller()
+
+
 def caller_is_torch() -> bool:
     owners = (owner_of(frame.f_code.co_filename) for frame in running())
     return next((owner for owner in owners if owner != "relay"), None) == "torch"

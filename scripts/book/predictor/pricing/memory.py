@@ -36,11 +36,11 @@ def updates_until_full(trace: Trace, room: float) -> int | None:
 
 def verdict_on(trace: Trace, machine: Machine) -> str | None:
     """ "fits", "tight" or "no"; None if the size of the memory is not known."""
-    if not machine.room_bytes:
+    if not (room := machine.room_bytes):
         return None
-    if updates_until_full(trace, machine.room_bytes):
-        return "tight"
-    return verdict_at(trace.peak_bytes, safe_bytes(trace, machine) or 0, machine.room_bytes)
+    peak = max(trace.peak_bytes, trace.outside_bytes)
+    verdict = verdict_at(peak, safe_bytes(trace, machine) or 0, room)
+    return "tight" if verdict == "fits" and updates_until_full(trace, room) else verdict
 
 
 def verdict_at(peak: float, safe: float, room: float) -> str:

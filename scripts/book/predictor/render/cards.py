@@ -65,6 +65,9 @@ def as_text(rows: list[Row], job: Job, language: str) -> str:
     for cells in (table.header, *table.rows):
         cells[:] = [cell for cell, is_shown in zip(cells, shown, strict=True) if is_shown]
     notes = []
+    trace = max((row.report.trace for row in rows), key=lambda each: each.outside_bytes)
+    if trace.outside_bytes:
+        notes.append(word("outside", size(trace.outside_bytes), trace.outside_line))
     workload = rows[0].report.workload
     if workload.batch and workload.batch_dim is None:
         notes.append(word("script's batch", workload.batch))

@@ -81,7 +81,7 @@ def assumptions(assumed: dict[str, str], language: str) -> str:
 
 
 def findings(report: Prediction, language: str) -> Iterator[str]:
-    word, machine = partial(say, language), report.machine
+    word, machine, trace = partial(say, language), report.machine, report.trace
     name = word(f"this {machine.name}") if machine.name in ("cpu", "cuda") else machine.name
     job = next((job for phase, job in JOBS.items() if phase in report.by_phase), "inference")
     title = word(job, name)
@@ -94,9 +94,11 @@ def findings(report: Prediction, language: str) -> Iterator[str]:
         verdict = word(
             "too large" if report.verdict == "no" else str(report.verdict), size(room)
         )
-        if updates := updates_until_full(report.trace, room):
-            verdict = word("grows", size(report.trace.kept_bytes), size(room), updates)
-        is_script = "script" in report.trace.assumed
+        if report.verdict == "tight" and (updates := updates_until_full(trace, room)):
+            verdict = word("grows", size(trace.kept_bytes), size(room), updates)
+        if trace.outside_bytes:
+            verdict += " " + word("outside", size(trace.outside_bytes), trace.outside_line)
+        is_script = "script" in trace.assumed
         yield verdict if is_script else f"{verdict} {word(largest, batch)}"
     else:
         yield word("no size")

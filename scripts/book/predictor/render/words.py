@@ -47,6 +47,10 @@ WORDS = {
         "It is tight: each update keeps {} more. Unless that is freed, it fills the {} free "
         "in about {} updates.",
     ),
+    "outside": (
+        "Ngoài lúc cập nhật, chương trình cần tới {} tại {}; kết luận tính theo mức này.",
+        "Outside the update it needs {}, at {}, and the verdict goes by that.",
+    ),
     "no largest": (
         "Không tìm được cỡ batch lớn nhất, vì lần theo vết (tracing) thất bại ở một số cỡ.",
         "The largest batch was not found: not every size could be traced.",

@@ -80,7 +80,8 @@ def main(scratch: Path) -> None:
     ):
         after_update()
         try:
-            runpy.run_path(str(script.absolute()), run_name="__main__")
+            # Its variables are kept, so that its models and optimizers can still be described.
+            _kept = runpy.run_path(str(script.absolute()), run_name="__main__")
         except (Exception, TooLong, SystemExit) as raised:
             error = None if isinstance(raised, SystemExit) and not raised.code else raised
         after_update(is_last_chance=True)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from operator import itemgetter
 
 from book.predictor.trace import FOREVER, LOSS, SCRIPT, Operation, Storage, Tensor, Trace
 
@@ -16,6 +18,7 @@ class Stretch:
     operations: list[Operation] = field(default_factory=list)
     batches: list[int] = field(default_factory=list)  # the size of each that a loader gave
     inputs: list[str] = field(default_factory=list)
+    passes: int = 0  # backward
 
 
 Round = list[Stretch]
@@ -41,8 +44,14 @@ def work_in(stretches: Round) -> list[tuple[str, int]]:
     return [(op.name, op.cost.bytes) for op in operations_in(stretches)]
 
 
+def passes_in(stretches: Round) -> int:
+    return sum(stretch.passes for stretch in stretches)
+
+
 def usual(rounds: list[Round]) -> list[Round]:
-    """Without those that also evaluate or log. A tie goes to the shorter."""
+    """Without those that an epoch's end cut short, or that also evaluate or log."""
+    most = max(map(passes_in, rounds))
+    rounds = [each for each in rounds if passes_in(each) == most]
     lengths = Counter(len(operations_in(each)) for each in rounds)
     commonest = max(lengths, key=lambda length: (lengths[length], -length))
     return [each for each in rounds if len(operations_in(each)) <= 1.1 * commonest]
@@ -56,6 +65,17 @@ def growth_in(stretches: Round, storages: list[Storage]) -> int:
 
     start = stretches[0].start
     return max(0, alive_before(start + len(operations_in(stretches))) - alive_before(start))
+
+
+def highest(storages: list[Storage]) -> tuple[int, int]:
+    """The most bytes that were ever alive, and the first moment at which they were."""
+    changes: Counter[int] = Counter()
+    for storage in storages:
+        changes[storage.born] += storage.bytes
+        changes[storage.died] -= storage.bytes
+    moments = sorted(changes)
+    levels = accumulate(changes[moment] for moment in moments)
+    return max(zip(levels, moments, strict=True), key=itemgetter(0))
 
 
 def trace_of(stretches: Round, storages: list[Storage]) -> Trace:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
-from weakref import WeakSet, WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 import torch
 from torch import Tensor
@@ -15,9 +15,10 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 from book.errors import BookError
 from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
-from book.predictor.capture.draws import Draws
-from book.predictor.capture.frames import caller
+from book.predictor.capture.draws import MOST_DRAWS, Draws, weight_of
+from book.predictor.capture.frames import Site, caller, readers_line, running
 from book.predictor.capture.guesses import PROBES, Guesses, first_difference, needs_values
+from book.predictor.capture.ledger import Entry
 from book.predictor.capture.patching import patched
 from book.predictor.capture.recorder import Recorder
 from book.predictor.hardware.machine import Machine
@@ -29,6 +30,7 @@ from book.predictor.workloads.script.updates import Stretch
 
 ROUNDS, SECONDS = 8, 20  # for which we look on, if no two rounds in a row are the same
 STEPS = 24  # after which an optimizer that has not taken one is thought to be idle
+LARGE = 2**20  # bytes, from which we note the line that makes a tensor
 
 
 class Watcher(Recorder):
@@ -48,6 +50,16 @@ class Watcher(Recorder):
         self.awaits_backward = False  # a model has run in training, and its loss is being made
         self.first_update = 0.0
         self.unprobed: tuple[Trace, int] | None = None
+        self.backward_sites: set[Site] = set()  # every line that led to a backward pass
+        self.allocations: dict[int, Site] = {}  # by the moment
+        # The size of each batch that is not in use yet, since a loader may read ahead.
+        self.fetched: WeakKeyDictionary[torch.UntypedStorage, list[int]] = WeakKeyDictionary()
+
+    def allocate(self, tensor: Tensor, module: str, on_host: bool) -> Entry:
+        entry = super().allocate(tensor, module, on_host)
+        if entry.storage.bytes >= LARGE:
+            self.allocations[self.ledger.now] = readers_line()
+        return entry
 
     def append(self, name: str, cost: Cost, reads: Any, writes: Any, made: Any) -> None:
         if self.phase is None:
@@ -56,6 +68,9 @@ class Watcher(Recorder):
             super().append(name, cost, reads, writes, made)
         else:  # all before the first update is set-up, however long
             self.ledger.now += 1
+        for tensor in reads if self.fetched else ():
+            if size := self.fetched.pop(tensor.untyped_storage(), None):
+                self.stretch.batches.append(size.pop())
         if self.modules or self.phase == "backward":
             self.model_ended = self.ledger.now
         elif name.endswith("_") and cost.kind != "view":
@@ -70,8 +85,10 @@ class Watcher(Recorder):
         is_turned = bool(self.unprobed and self.modules)
         if self.awaits_backward and self.stretches and not self.modules:
             site = caller()
-            if tensor.dtype == torch.bool and only_chooses_work(site):
+            if not tensor.is_floating_point() and only_chooses_work(site, self.backward_sites):
                 is_turned = self.draws.instead_of(1.0) < 0.5  # so that both ways are tried
+                if self.draws.counts[site] > MOST_DRAWS and site in (self.draws.low or ()):
+                    raise BookError(needs_values("a loop's length", site))
         self.guesses.probe = PROBES[0] if is_turned else None
         count = len(self.guesses.reads)
         value = super().guess(tensor)
@@ -122,7 +139,10 @@ class Watcher(Recorder):
             batch = call(loader)
         finally:
             self.phase = phase
-        self.stretch.batches += [len(t) for t in tensors_of(batch) if t.dim()][:1]
+        with internals.no_function_modes():
+            tensors = [tensor for tensor in tensors_of(batch) if tensor.dim()]
+            size = [len(tensor) for tensor in tensors[:1]]  # the first to be used takes it
+            self.fetched.update({tensor.untyped_storage(): size for tensor in tensors})
         return batch
 
     def run_backward(self, call: Any, outputs: Any, *args: Any, **kwargs: Any) -> Any:
@@ -133,6 +153,8 @@ class Watcher(Recorder):
                 self.end_stretch(0, self.weights_changed)
             leaves = internals.leaves_under(outputs)
             self.leaves.update(leaf.untyped_storage() for leaf in leaves)
+        self.stretch.passes += 1
+        self.backward_sites |= {Site(f.f_code.co_filename, f.f_lineno) for f in running()}
         self.phase, self.has_gradients, self.awaits_backward = "backward", True, False
         try:
             return call(outputs, *args, **kwargs)
@@ -189,8 +211,9 @@ class Watcher(Recorder):
         if not rounds:
             return None
         is_same = len(rounds) > 1 and updates.work_in(rounds[-1]) == updates.work_in(rounds[-2])
-        is_long = len(rounds) >= ROUNDS or time.monotonic() > self.first_update + SECONDS
-        if not (is_same or is_long or is_last_chance):
+        has_whole = max(map(updates.passes_in, rounds)) >= stretches[0].passes
+        is_time = is_last_chance or time.monotonic() > self.first_update + SECONDS
+        if not (is_same or len(rounds) >= ROUNDS or has_whole and is_time):
             return None
         trace = self.heaviest(rounds[-1:] if is_same else updates.usual(rounds))
         if is_same:
@@ -215,14 +238,15 @@ class Watcher(Recorder):
 
     def heaviest(self, rounds: list[updates.Round]) -> Trace:
         traces = [(updates.trace_of(each, self.ledger.storages), each) for each in rounds]
-        trace, chosen = max(traces, key=lambda pair: pair[0].peak_bytes)
+        trace, chosen = max(traces, key=lambda pair: weight_of(pair[0]))
         kinds = {op.cost.kind for op in trace.operations if op.phase == "backward"}
         if self.machine.is_gpu and kinds <= {"host", "view"}:
             raise BookError(
                 "the script trains on the CPU even where there is a GPU: "
                 'move its model and its batches with `.to("cuda")`'
             )
-        optimizers = [self.optimizers[s.optimizer] for s in chosen if s.optimizer]
+        # A script that has ended may have let go of them.
+        optimizers = [o for s in chosen if (o := self.optimizers.get(s.optimizer))]
         batches = [size for stretch in chosen for size in stretch.batches]
         inputs = next((stretch.inputs for stretch in chosen if stretch.inputs), [])
         assumed = about_trace(self.models.with_weights(), inputs, self, trace.operations)
@@ -237,12 +261,20 @@ class Watcher(Recorder):
             "varies": len(rounds) * (len({each.peak_bytes for each, _ in traces}) > 1),
         }
         assumed |= {name: str(value) for name, value in notes.items() if value}
-        classes = self.models.classes
-        return replace(trace, modules=classes, assumed=assumed, cuda_graphs=self.cuda_graphs)
+        trace = replace(self.with_outside_peak(trace), modules=self.models.classes)
+        return replace(trace, assumed=assumed, cuda_graphs=self.cuda_graphs)
+
+    def with_outside_peak(self, trace: Trace) -> Trace:
+        """Loading a model, or a pass over a whole buffer, may need more than any update."""
+        peak, moment = updates.highest(self.ledger.storages)
+        lines = [site for at, site in self.allocations.items() if at <= moment]
+        if not lines or peak < 1.05 * trace.peak_bytes:
+            return trace
+        return replace(trace, outside_bytes=peak, outside_line=str(lines[-1]))
 
     def progress(self) -> str:
         if self.stretches:
-            return "after one update, and a steady one is the second or a later: give it more"
+            return "after one whole update, and only a later one is steady: give it more"
         advice = "`book explain` follows a training loop; for inference, use FILE.py:FUNCTION"
         return f"without updating any weights. {advice}"
 
