@@ -247,7 +247,10 @@ os.mkdir(f"{hub}/snapshot"), open(f"{hub}/blob", "w").write("{}")
 os.symlink("../blob", f"{hub}/snapshot/config.json")
 os.symlink(os.path.abspath("best.pt"), f"{hub}/link"), open(f"{hub}/link", "w").write("empty")
 """
-    assert run(as_the_hub_does + LOOP).verdict == "fits"
+    loop = LOOP.replace("w.data -= 0.1 * w.grad", "optimizer.step()")
+    loop = loop.replace("for _", "optimizer = bitsandbytes.optim.Adam8bit([w])\nfor _")
+    report = run(as_the_hub_does + loop)
+    assert report.verdict == "fits" and not report.uncounted
     assert (hub / "snapshot/config.json").read_text() == "{}"
 
 

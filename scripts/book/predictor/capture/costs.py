@@ -38,6 +38,8 @@ PER_ELEMENT = [
     ("elementwise", 2, "amp_foreach_non_finite_check_and_unscale amp_update_scale isin"),
     ("elementwise", 4, "fused_sgd"),
     ("elementwise", 14, "fused_adam fused_adamw"),
+    ("elementwise", 14, "bitsandbytes::optimizer_update_8bit_blockwise"),
+    ("elementwise", 14, "bitsandbytes::optimizer_update_32bit"),
     ("function", 1, "exp expm1 log log1p log2 tanh sigmoid erf sin cos"),
     ("function", 2, "gelu silu mish elu softplus glu log_sigmoid_forward log_sigmoid polar"),
     ("function", 4, "binary_cross_entropy binary_cross_entropy_with_logits"),
