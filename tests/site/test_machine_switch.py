@@ -174,7 +174,7 @@ def test_sentences_and_figures_follow_and_the_choice_is_remembered(
     other = results.available(snippet)[-1]
     page = visit("en/")
     choose(page, other.machine)
-    assert page.url == f"{address}en/?machine={other.machine}"
+    assert page.evaluate("location.href") == f"{address}en/?machine={other.machine}"
     page.goto(f"{address}en/{path}")
     shows(page, other.machine)
     value = page.locator(f"[data-follows='{snippet}:{name}']").first

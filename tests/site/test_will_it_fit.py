@@ -205,11 +205,13 @@ def test_a_wrong_value_gets_a_reason_and_stays(ask, query, field, kept, reason):
 def test_the_choices_live_in_the_address_and_cross_languages(ask):
     page = ask(LLAMA)
     page.fill("[name=batch]", "3")
-    assert page.url.endswith(LLAMA.replace("batch=1", "batch=3"))
+    assert page.evaluate("location.href").endswith(LLAMA.replace("batch=1", "batch=3"))
     usual = answer_of(page)
     page.click(".will-it-fit summary")
     page.fill("[name=rank]", "40")
-    assert page.url.endswith("&rank=40") and page.is_disabled("[name=tokens]")
+    assert page.evaluate("location.href").endswith("&rank=40") and page.is_disabled(
+        "[name=tokens]"
+    )
     assert (before := answer_of(page)) > usual
     page.click(".language-switch")
     page.wait_for_selector("html[lang=vi] [data-peak-bytes]")
