@@ -41,9 +41,9 @@ def next_guess(traces: dict[int, Trace], room: float, fits: int, fails: int) -> 
     guess: int | None
     if len(traces) == 1:
         guess = fails // 2 if not fits else 2 * fits
-    elif fails > 1.1 * fits > 0 and fails in traces and power(traces, fits, fails) > 1.2:
+    elif fails > 1.1 * fits > 0 and fails in traces and (p := power(traces, fits, fails)) > 1.2:
         # No line, as with a contrastive loss.
-        guess = int(fits * (room / traces[fits].peak_bytes) ** (1 / power(traces, fits, fails)))
+        guess = int(fits * (room / traces[fits].peak_bytes) ** (1 / p))
     elif len(traces) > 6 and 1.1 * fits < fails < 2**40:  # memory is far from a straight line
         guess = (fits + fails) // 2
     else:

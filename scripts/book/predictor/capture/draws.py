@@ -77,9 +77,10 @@ class Search:
 
     def judge(self, draws: Draws, trace: Trace | None) -> None:
         """`trace` is None if the step does not work with those draws."""
-        if self.site and weight_of(trace) != weight_of(self.best):
+        weight, to_beat = weight_of(trace), weight_of(self.best)
+        if self.site and weight != to_beat:
             self.deciding.add(self.site)
-        if weight_of(trace) > weight_of(self.best):
+        if weight > to_beat:
             self.best, self.chosen, self.known["low"] = trace, draws, draws.low
         for site in draws.counts:
             if site not in self.tried:

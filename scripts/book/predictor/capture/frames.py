@@ -68,10 +68,14 @@ def caller() -> Site:
     return in_torch or Site("explain", 0)
 
 
+def running_sites() -> Iterator[Site]:
+    return (Site(frame.f_code.co_filename, frame.f_lineno) for frame in running())
+
+
 def readers_line() -> Site:
     """The innermost line that the reader wrote, however deep a library has gone from there."""
-    sites = (Site(frame.f_code.co_filename, frame.f_lineno) for frame in running())
-    return next((site for site in sites if owner_of(site.file) == "reader"), None) or caller()
+    readers = (site for site in running_sites() if owner_of(site.file) == "reader")
+    return next(readers, None) or caller()
 
 
 def caller_is_torch() -> bool:

@@ -17,13 +17,12 @@ def only_chooses_work(site: Site, backward_sites: Collection[Site]) -> bool:
         return False
     loops, branches = around(site)
     lines = [other.line for other in backward_sites if other.file == site.file]
-    if not loops or not any(spans(loops[-1], line) for line in lines):
-        may_end = any(type(loop) is ast.While or has(loop, ast.Break) for loop in loops[-1:])
-        exits: tuple[type, ...] = (ast.Raise,)
-        if any(spans(loop, line) for loop in loops for line in lines):
-            exits += (ast.Return,)
+    training = [loop for loop in loops if any(spans(loop, line) for line in lines)]
+    exits: tuple[type, ...] = (ast.Raise, ast.Return) if training else (ast.Raise,)
+    if training and training[-1] is loops[-1]:
+        may_end, exits = False, (*exits, ast.Break, ast.Continue)
     else:
-        may_end, exits = False, (ast.Raise, ast.Return, ast.Break, ast.Continue)
+        may_end = any(type(loop) is ast.While or has(loop, ast.Break) for loop in loops[-1:])
     return bool(may_end or branches) and not any(has(branch, exits) for branch in branches)
 
 

@@ -16,7 +16,7 @@ from book.errors import BookError
 from book.predictor.capture import internals
 from book.predictor.capture.assumptions import about_optimizers, about_trace, described
 from book.predictor.capture.draws import MOST_DRAWS, Draws, weight_of
-from book.predictor.capture.frames import Site, caller, readers_line, running
+from book.predictor.capture.frames import Site, caller, readers_line, running_sites
 from book.predictor.capture.guesses import PROBES, Guesses, first_difference, needs_values
 from book.predictor.capture.ledger import Entry
 from book.predictor.capture.patching import patched
@@ -154,7 +154,7 @@ class Watcher(Recorder):
             leaves = internals.leaves_under(outputs)
             self.leaves.update(leaf.untyped_storage() for leaf in leaves)
         self.stretch.passes += 1
-        self.backward_sites |= {Site(f.f_code.co_filename, f.f_lineno) for f in running()}
+        self.backward_sites.update(running_sites())
         self.phase, self.has_gradients, self.awaits_backward = "backward", True, False
         try:
             return call(outputs, *args, **kwargs)
